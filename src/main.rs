@@ -1,1 +1,3 @@
+//! The `retroperft` command.
+
 fn main() {}
