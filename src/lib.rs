@@ -3,5 +3,7 @@
 
 #![allow(dead_code)]
 
+pub mod chess;
+mod reference;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,38 @@
+//! The game itself: squares, men, moves, positions and rule profiles.
+//!
+//! A [`Setup`] is any arrangement of men, as read from a FEN or from an engine's memory. A
+//! [`Position`] is a setup that has been checked, and can be played on. Nothing here generates
+//! moves.
+//!
+//! ```
+//! use retroperft::chess::{Position, Square};
+//!
+//! let position = Position::start().after("e2e4".parse()?);
+//! assert_eq!(position.en_passant(), Some(Square::E3));
+//! assert_eq!(
+//!     position.to_string(),
+//!     "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub(crate) mod attacks;
+mod bitboard;
+mod castling;
+mod fen;
+mod moves;
+mod piece;
+mod position;
+mod rules;
+mod setup;
+mod square;
+
+pub use bitboard::Bitboard;
+pub use castling::{Castling, Wing};
+pub use fen::FenError;
+pub use moves::{Move, ParseMoveError};
+pub use piece::{Color, Piece, Role};
+pub use position::Position;
+pub use rules::{CastlingTest, Legality, Rules};
+pub use setup::{PositionError, Setup};
+pub use square::{ParseSquareError, Square};

@@ -1,0 +1,87 @@
+//! Moves, in the coordinate notation of UCI.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Role, Square};
+
+/// A move, legal or not. Castling is the king's move of two squares, such as `e1g1`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move {
+    /// The square that the man leaves.
+    pub from: Square,
+    /// The square that it reaches.
+    pub to: Square,
+    /// What a pawn becomes there.
+    pub promotion: Option<Role>,
+}
+
+impl Move {
+    /// A move that promotes nothing.
+    pub const fn new(from: Square, to: Square) -> Move {
+        Move { from, to, promotion: None }
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = format!("{}{}", self.from, self.to);
+        text.extend(self.promotion.map(Role::letter));
+        f.pad(&text)
+    }
+}
+
+impl fmt::Debug for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Text that is no move in coordinate notation.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a move such as e2e4 or e7e8q")]
+pub struct ParseMoveError(String);
+
+impl FromStr for Move {
+    type Err = ParseMoveError;
+
+    /// Reads `e2e4` or `e7e8q`, in either case. Promotion to a king or a pawn is read too, so that
+    /// an engine that offers it can be shown to.
+    fn from_str(text: &str) -> Result<Move, ParseMoveError> {
+        let read = || {
+            let from = text.get(0..2)?.parse().ok()?;
+            let to = text.get(2..4)?.parse().ok()?;
+            let promotion = match text.as_bytes()[4..] {
+                [] => None,
+                [letter] => Some(Role::from_letter(letter.into())?),
+                _ => return None,
+            };
+            Some(Move { from, to, promotion })
+        };
+        read().ok_or_else(|| ParseMoveError(text.to_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::proptest;
+
+    use super::Move;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn moves_of_either_case_are_read_and_printed_in_lower(text in "([a-hA-H][1-8]){2}[qrbnQN]?") {
+            assert_eq!(text.parse::<Move>().unwrap().to_string(), text.to_lowercase());
+        }
+
+        #[test]
+        fn other_text_is_refused(text in "([a-i][0-9]){0,2}\\PC{0,3}") {
+            if let Ok(mv) = text.parse::<Move>() {
+                assert_eq!(mv.to_string(), text.to_lowercase());
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The move generator that serves as the oracle.
+//!
+//! It lists every pseudo-legal move, and finds the legal ones by making them and looking at the
+//! king. It knows nothing of pins or evasions, so it cannot get them wrong.
+
+use arrayvec::ArrayVec;
+
+use crate::chess::{
+    Bitboard, CastlingTest, Legality, Move, Position, Role, Rules, Square, Wing, attacks,
+};
+
+/// More moves than any position has, however many queens stand in it. 24 men have at most 27 moves
+/// each. More men leave at most 39 squares to move to, each reached along 8 lines and by 8
+/// knights; under-promotions add at most 72 moves, and castling 2.
+const MOST_MOVES: usize = 39 * 16 + 72 + 2;
+
+/// The moves of one position.
+pub type MoveList = ArrayVec<Move, MOST_MOVES>;
+
+/// Every move that `rules` allow, in a fixed order. There is none once a king has been captured.
+pub fn moves(position: &Position, rules: Rules) -> MoveList {
+    let mut list = MoveList::new();
+    if position.is_king_captured() {
+        return list;
+    }
+    add_pawn_moves(position, rules, &mut list);
+    add_piece_moves(position, &mut list);
+    if rules.castling {
+        add_castling(position, rules, &mut list);
+    }
+    if rules.legality == Legality::Legal {
+        keep_legal(position, &mut list);
+    }
+    list
+}
+
+/// Whether a move, which may be any move at all, is legal in standard chess.
+pub fn is_legal(position: &Position, mv: Move) -> bool {
+    moves(position, Rules::STANDARD).contains(&mv)
+}
+
+fn add_pawn_moves(position: &Position, rules: Rules, list: &mut MoveList) {
+    let side = position.side();
+    let step = |from: Square| {
+        from.offset(0, side.forward()).filter(|&to| !position.occupied().contains(to))
+    };
+    let mut prey = position.by_color(!side);
+    if let Some(target) = position.en_passant().filter(|_| rules.en_passant) {
+        prey = prey.with(target);
+    }
+    let promotions: &[Role] =
+        if rules.under_promotion { &Role::PROMOTIONS } else { &[Role::Queen] };
+
+    for from in position.pieces(side, Role::Pawn) {
+        let mut targets = attacks::pawn(side, from) & prey;
+        if let Some(single) = step(from) {
+            targets = targets.with(single);
+            if rules.double_step
+                && side.relative_rank(from.rank()) == 1
+                && let Some(double) = step(single)
+            {
+                targets = targets.with(double);
+            }
+        }
+        for to in targets {
+            if rules.promotion && side.relative_rank(to.rank()) == 7 {
+                list.extend(promotions.iter().map(|&role| Move {
+                    from,
+                    to,
+                    promotion: Some(role),
+                }));
+            } else {
+                list.push(Move::new(from, to));
+            }
+        }
+    }
+}
+
+fn add_piece_moves(position: &Position, list: &mut MoveList) {
+    let side = position.side();
+    for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::King] {
+        for from in position.pieces(side, role) {
+            let reach = attacks::of(role.of(side), from, position.occupied());
+            for to in reach & !position.by_color(side) {
+                list.push(Move::new(from, to));
+            }
+        }
+    }
+}
+
+fn add_castling(position: &Position, rules: Rules, list: &mut MoveList) {
+    let side = position.side();
+    let tested = match (rules.legality, rules.castling_test) {
+        (Legality::Legal, _) | (_, CastlingTest::All) => 3,
+        (_, CastlingTest::StartAndPath) => 2,
+        (_, CastlingTest::Start) => 1,
+        (_, CastlingTest::None) => 0,
+    };
+    for wing in Wing::ALL.into_iter().filter(|&wing| position.castling().has(side, wing)) {
+        let squares = wing.squares(side);
+        let gap = attacks::between(squares.king_from, squares.rook_from);
+        let path = [squares.king_from, squares.rook_to, squares.king_to];
+        if (gap & position.occupied()).is_empty()
+            && path[..tested].iter().all(|&square| position.attackers(square, !side).is_empty())
+        {
+            list.push(squares.king_move());
+        }
+    }
+}
+
+fn keep_legal(position: &Position, list: &mut MoveList) {
+    let king = position.king(position.side());
+    // Out of check, only the king and the men that it sees can expose it, or a capture en passant.
+    let suspects = if position.in_check() {
+        Bitboard::ALL
+    } else {
+        attacks::queen(king, position.occupied()).with(king)
+    };
+    list.retain(|&mut mv| {
+        let suspect = suspects.contains(mv.from) || position.is_en_passant(mv);
+        !(suspect && position.after(mv).can_capture_king())
+    });
+}

@@ -1,0 +1,14 @@
+//! The native engine that guests are compared with.
+//!
+//! [`moves`] is the oracle: a plain generator that follows any rule profile. [`perft`] and
+//! [`divide`] count the tree that it spans.
+
+mod generate;
+mod perft;
+#[cfg(test)]
+mod tests;
+
+#[allow(unused_imports)]
+pub use generate::{MoveList, is_legal, moves};
+#[allow(unused_imports)]
+pub use perft::{divide, perft};

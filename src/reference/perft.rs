@@ -1,0 +1,28 @@
+//! Counting the move paths of a given length.
+
+use super::moves;
+use crate::chess::{Move, Position, Rules};
+
+/// The number of ways to play `depth` plies.
+///
+/// A line that ends sooner counts for nothing, be it by mate, by stalemate or, among pseudo-legal
+/// moves, by the capture of a king.
+pub fn perft(position: &Position, rules: Rules, depth: u32) -> u64 {
+    match depth {
+        0 => 1,
+        1 => moves(position, rules).len() as u64,
+        _ => {
+            let below = |&mv| perft(&position.after(mv), rules, depth - 1);
+            moves(position, rules).iter().map(below).sum()
+        }
+    }
+}
+
+/// Each move with its share of [`perft`]. At depth 0 there is none.
+pub fn divide(position: &Position, rules: Rules, depth: u32) -> Vec<(Move, u64)> {
+    let Some(below) = depth.checked_sub(1) else { return Vec::new() };
+    moves(position, rules)
+        .iter()
+        .map(|&mv| (mv, perft(&position.after(mv), rules, below)))
+        .collect()
+}
