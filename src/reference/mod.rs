@@ -5,6 +5,7 @@
 
 mod generate;
 mod perft;
+pub mod search;
 #[cfg(test)]
 mod tests;
 
