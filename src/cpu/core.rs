@@ -1,0 +1,123 @@
+//! What every emulated CPU offers the machine around it.
+
+use std::ops::{AddAssign, Sub};
+
+use super::{Bus, Register};
+use crate::image::Address;
+
+/// Work done by a guest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    /// Instructions executed.
+    pub instructions: u64,
+    /// Clock cycles by the data book; 0 on an emulator that counts none.
+    pub cycles: u64,
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, more: Self) {
+        self.instructions += more.instructions;
+        self.cycles += more.cycles;
+    }
+}
+
+impl Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        Self {
+            instructions: self.instructions - earlier.instructions,
+            cycles: self.cycles - earlier.cycles,
+        }
+    }
+}
+
+/// Something that an instruction may not do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trap {
+    /// It read where there is no memory.
+    UnmappedRead(Address),
+    /// It wrote where there is no memory.
+    UnmappedWrite(Address),
+    /// It lies where there is no memory.
+    UnmappedFetch(Address),
+    /// It wrote to ROM.
+    RomWrite(Address),
+    /// It read RAM that nothing has written.
+    UnwrittenRead(Address),
+    /// It used a port that the machine does not have.
+    Port(u16),
+    /// It raised an interrupt that has neither a stub nor a vector.
+    Interrupt(u8),
+    /// It is no instruction of this CPU. This is its first byte or, on an AVR, word.
+    BadOpcode(u16),
+}
+
+/// Why a core stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The next instruction is hooked, and has not run.
+    Hook,
+    /// A stubbed software interrupt was raised. The program counter is past it.
+    Interrupt(u8),
+    /// A halt or sleep instruction ran.
+    Halted,
+    /// The budget is spent.
+    OutOfCycles,
+    /// A guard fired. The program counter is on the instruction at fault.
+    Trap(Trap),
+}
+
+impl From<Trap> for Stop {
+    fn from(trap: Trap) -> Self {
+        Self::Trap(trap)
+    }
+}
+
+/// A CPU's registers and its way of executing instructions.
+///
+/// A core tells the bus of each push with [`Bus::note_stack`]. One that keeps decoded
+/// instructions marks their bytes with [`Bus::mark_code`], and asks [`Bus::has_stale_code`] on
+/// entry and after a store.
+pub trait Core {
+    /// Runs until something stops it, or until [`Cost::cycles`] has reached `deadline`, which
+    /// it may pass by a few instructions. It stops before any hooked instruction, the first too.
+    fn run(&mut self, bus: &mut Bus, deadline: u64) -> Stop;
+
+    /// Runs one instruction, hooked or not.
+    fn step(&mut self, bus: &mut Bus) -> Result<(), Stop>;
+
+    /// A register's value.
+    fn register(&self, register: Register) -> u32;
+
+    /// Sets a register to as many low bits of `value` as it has.
+    fn set_register(&mut self, register: Register, value: u32);
+
+    /// Where the next instruction lies.
+    fn pc(&self) -> Address;
+
+    /// Where a code pointer leads now: through CS on an 8086, doubled on an AVR.
+    fn code_address(&self, pointer: u32) -> Address;
+
+    /// Where a data pointer leads now: through DS on an 8086, into the data space on an AVR.
+    fn data_address(&self, pointer: u32) -> Address;
+
+    /// Goes to a code pointer, and leaves any halted state.
+    fn jump(&mut self, pointer: u32);
+
+    /// Pushes a return address as a call instruction would, and goes to a code pointer. Gives
+    /// the address that the routine will return to, where no program keeps an instruction.
+    fn call(&mut self, bus: &mut Bus, pointer: u32) -> Result<Address, Trap>;
+
+    /// Does what a return instruction would.
+    fn force_return(&mut self, bus: &mut Bus) -> Result<(), Trap>;
+
+    /// All the work done since reset. It only grows: [`Core::restore`] leaves it alone.
+    fn cost(&self) -> Cost;
+
+    /// Remembers the registers.
+    fn snapshot(&mut self);
+
+    /// Puts back the registers of the last snapshot.
+    fn restore(&mut self);
+}

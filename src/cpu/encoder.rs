@@ -1,0 +1,59 @@
+//! A CPU's part of the assembler.
+//!
+//! The front end deals with labels, directives, macros and expressions, and hands each
+//! instruction's text to an [`Encoder`], with a [`Scope`] in which to evaluate its operands.
+
+use crate::diagnostic::{Flaw, Text};
+
+/// The family of assemblers whose syntax a CPU's sources follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// NASM.
+    Nasm,
+    /// Atmel's avrasm2, and avra.
+    Avrasm,
+    /// Zilog's mnemonics, as pasmo takes them.
+    Zilog,
+    /// MOS Technology's mnemonics, as 64tass takes them.
+    Mos,
+}
+
+/// What an operand's expression came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value {
+    /// The number. It is the scope's [`here`](Scope::here) while it is not known.
+    pub number: i64,
+    /// False in an early pass, while a symbol in it has no value yet. An encoder then checks no
+    /// range, and picks its shortest form.
+    pub is_known: bool,
+    /// Whether it is a label plus a constant. NASM never shortens such an operand.
+    pub is_address: bool,
+}
+
+/// What an instruction can see of the program around it.
+pub trait Scope {
+    /// The instruction's own code pointer.
+    fn here(&self) -> i64;
+
+    /// Evaluates an expression in the dialect's syntax.
+    fn value(&self, expression: Text<'_>) -> Result<Value, Flaw>;
+
+    /// The fewest bytes that the instruction should take. Of its forms that fit, an encoder
+    /// picks the shortest of at least this length, or else the longest. So passes converge,
+    /// and a listing's choice of form can be followed.
+    fn least_length(&self) -> usize {
+        0
+    }
+}
+
+/// Turns one instruction's text into bytes.
+pub trait Encoder: Sync {
+    /// The syntax of its sources.
+    fn dialect(&self) -> Dialect;
+
+    /// Whether `word`, in either case, is a mnemonic or prefix. This tells it from a label.
+    fn knows(&self, word: &str) -> bool;
+
+    /// Encodes an instruction: prefixes, mnemonic and operands, with no label or comment.
+    fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw>;
+}

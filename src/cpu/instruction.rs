@@ -1,0 +1,51 @@
+//! An instruction as tools see it: its text, where it can go, and how it can be broken.
+
+/// Where control goes after an instruction. Targets are code pointers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// To the next instruction.
+    Next,
+    /// Elsewhere, always. The target is `None` if it is computed.
+    Jump(Option<u32>),
+    /// To the next instruction or elsewhere, by a condition. Conditional calls and returns,
+    /// loops and skips are branches too; a return or skip has no target.
+    Branch(Option<u32>),
+    /// Into a subroutine or software interrupt, and back.
+    Call(Option<u32>),
+    /// Back to the caller, always.
+    Return,
+}
+
+/// A disassembled instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// Its bytes, prefixes included.
+    pub length: usize,
+    /// Lower-case source that the CPU's encoder takes, with absolute branch targets. Two
+    /// encodings of one meaning have the same text.
+    pub text: String,
+    /// Where control goes.
+    pub flow: Flow,
+}
+
+/// A kind of planted fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MutationKind {
+    /// A branch on the opposite condition.
+    InvertBranch,
+    /// An immediate operand, displacement or bit number changed by one.
+    ChangeConstant,
+    /// AND for OR, or OR for AND.
+    SwapAndOr,
+    /// No-operations in the instruction's place.
+    Drop,
+}
+
+/// A faulty stand-in for an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mutation {
+    /// What was done.
+    pub kind: MutationKind,
+    /// The new bytes: as many as the instruction has, and not the same.
+    pub bytes: Vec<u8>,
+}

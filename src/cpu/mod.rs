@@ -1,0 +1,36 @@
+//! All about each CPU, and nothing about chess or files.
+//!
+//! A CPU is one folder that fills in a [`Model`]: a [`Core`] that owns registers and borrows a
+//! [`Bus`], an [`Encoder`] for the assembler, a disassembler, and the ways to plant a fault in
+//! an instruction. [`MODELS`] is the only place that lists them.
+
+mod bus;
+mod core;
+mod encoder;
+mod instruction;
+mod map;
+mod model;
+
+pub use self::core::{Core, Cost, Stop, Trap};
+pub use bus::Bus;
+pub use encoder::{Dialect, Encoder, Scope, Value};
+pub use instruction::{Flow, Instruction, Mutation, MutationKind};
+pub use map::{MemoryMap, Region, RegionKind};
+pub use model::{Model, Register, RegisterInfo};
+
+/// Every CPU that a manifest or `--cpu` can name.
+pub static MODELS: &[&Model] = &[
+    // Intel 8086 and later
+
+    // Atmel AVR
+
+    // Zilog Z80
+
+    // MOS 6502
+];
+
+/// The CPU with this name or alias, in either case.
+pub fn model(name: &str) -> Option<&'static Model> {
+    let is_named = |known: &&str| known.eq_ignore_ascii_case(name);
+    MODELS.iter().copied().find(|model| is_named(&model.name) || model.aliases.iter().any(is_named))
+}

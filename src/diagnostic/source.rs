@@ -1,0 +1,86 @@
+//! A named text and its lines.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Text;
+
+/// The decoded text of a file, with the name that messages call it by.
+#[derive(PartialEq, Eq)]
+pub struct SourceFile {
+    name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    /// Wraps `text`, whose lines end in `\n`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        let text = text.into();
+        let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = [0].into_iter().chain(later_lines.filter(|&at| at < text.len()));
+        Arc::new(Self { name: name.into(), line_starts: line_starts.collect(), text })
+    }
+
+    /// The path as the user gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> Text<'_> {
+        Text::from(self.text.as_str())
+    }
+
+    /// The line with this number, counted from 1, without its line end.
+    pub fn line(&self, number: usize) -> Option<Text<'_>> {
+        let rest = self.text().slice(*self.line_starts.get(number.checked_sub(1)?)?..);
+        Some(rest.slice(..rest.find('\n').unwrap_or(rest.len())))
+    }
+
+    /// Every line with its number.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, Text<'_>)> {
+        (1..).map_while(|number| Some((number, self.line(number)?)))
+    }
+
+    /// The number of the line that holds this byte offset.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SourceFile").field(&self.name).finish()
+    }
+}
+
+/// One line of a source file or listing. It prints as `name:number`.
+#[derive(Clone, Debug)]
+pub struct SourceLine {
+    /// The file.
+    pub file: Arc<SourceFile>,
+    /// The line's number, counted from 1.
+    pub number: usize,
+}
+
+impl SourceLine {
+    /// What the line says, trimmed.
+    pub fn text(&self) -> &str {
+        self.file.line(self.number).map_or("", |line| line.trim().as_str())
+    }
+}
+
+impl PartialEq for SourceLine {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number && self.file.name == other.file.name
+    }
+}
+
+impl Eq for SourceLine {}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}:{}", self.file.name, self.number))
+    }
+}

@@ -1,0 +1,20 @@
+//! Chess engines, however they run.
+//!
+//! [`Engine`] is the least that a check needs, and all that a library user implements. The
+//! tool's own kinds of engine implement [`Driver`] too, which adds what only an emulator or a
+//! process can offer. A [`Blueprint`] is what the user names on the command line: each thread
+//! starts a driver of its own from it.
+
+mod blueprint;
+mod driver;
+mod error;
+mod interface;
+mod native;
+mod open;
+
+pub use blueprint::{Blueprint, Program};
+pub use driver::{Divide, Driver};
+pub use error::{Crash, EngineError, EngineFault};
+pub use interface::{Access, Engine, Readout};
+pub use native::{ReferenceBlueprint, ReferenceEngine};
+pub use open::{Opened, Options, open};

@@ -1,0 +1,38 @@
+//! From a name on the command line to a [`Blueprint`].
+
+use std::path::PathBuf;
+
+use super::{Blueprint, ReferenceBlueprint};
+use crate::chess::Rules;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::machine::Emulator;
+
+/// What the command line says of an engine besides its name.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The ROM or listing that a manifest names but does not ship.
+    pub image: Option<PathBuf>,
+    /// The symbols of another build.
+    pub symbols: Option<PathBuf>,
+    /// What runs an emulated engine.
+    pub emulator: Emulator,
+    /// The rules of an engine that has no manifest to state them.
+    pub rules: Rules,
+}
+
+/// An engine that was found and loaded.
+pub struct Opened {
+    /// The engine.
+    pub blueprint: Box<dyn Blueprint>,
+    /// What its user should know before trusting a result.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Loads the engine called `name`: `reference`, a bundled name or a manifest's path.
+pub fn open(name: &str, options: &Options) -> Result<Opened, Diagnostics> {
+    if name == "reference" {
+        let blueprint = Box::new(ReferenceBlueprint { rules: options.rules });
+        return Ok(Opened { blueprint, warnings: Vec::new() });
+    }
+    Err(Diagnostic::error(format!("there is no engine called `{name}`")).into())
+}

@@ -1,0 +1,71 @@
+//! Text as people save it.
+
+/// The text in `bytes`: UTF-8 or UTF-16, with or without a byte order mark, or Latin-1.
+///
+/// Every line end becomes `\n` and every no-break space a space. The Ctrl-Z and NUL bytes with
+/// which CP/M and DOS pad a file are dropped.
+pub fn decode(bytes: &[u8]) -> String {
+    let text = match bytes {
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => utf8_or_latin1(bytes),
+    };
+    let mut clean = String::with_capacity(text.len());
+    let mut characters = text.trim_end_matches(['\u{1A}', '\0']).chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\r' => {
+                characters.next_if_eq(&'\n');
+                clean.push('\n');
+            }
+            '\u{A0}' | '\u{202F}' | '\u{2007}' => clean.push(' '),
+            // Joined files have a byte order mark at each seam.
+            '\u{FEFF}' | '\u{200B}' => {}
+            _ => clean.push(character),
+        }
+    }
+    clean
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    char::decode_utf16(units).map(|next| next.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+fn utf8_or_latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{any, prop_assert, proptest};
+
+    use super::decode;
+    use crate::testing::seeded;
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let clean = "nop ; café\nret\n";
+        let windows = "\u{FEFF}nop\u{A0}; café\r\nret\r\n";
+        let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = clean.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let cpm = b"nop ; caf\xE9\rret\r\x1A\x1A";
+        for saved in [windows.as_bytes(), &little, &little[2..], &big, cpm] {
+            assert_eq!(decode(saved), clean);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn arbitrary_bytes_decode(bytes in any::<Vec<u8>>()) {
+            prop_assert!(!decode(&bytes).contains('\r'));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Where a file lives: on disk, or inside the binary.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use super::{FileError, SIZE_LIMIT, decode};
+use crate::diagnostic::SourceFile;
+
+static BUNDLED: [(&str, Dir<'_>); 2] = [
+    ("asm", include_dir!("$CARGO_MANIFEST_DIR/asm")),
+    ("roms", include_dir!("$CARGO_MANIFEST_DIR/roms")),
+];
+
+/// A file that can be read, and can name its neighbours.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// A path as the user gave it.
+    Disk(PathBuf),
+    /// An embedded file, by its path in the repository, such as `roms/gen-8086.toml`.
+    Bundled(String),
+}
+
+impl Location {
+    /// Every embedded file under `roms/`, in order of name.
+    pub fn bundled_roms() -> Vec<Self> {
+        let (folder, files) = &BUNDLED[1];
+        let mut paths: Vec<_> = files.files().map(|file| file.path()).collect();
+        paths.sort();
+        paths.iter().map(|path| Self::Bundled(format!("{folder}/{}", path.display()))).collect()
+    }
+
+    /// The file that `relative` names when it is written in this one.
+    pub fn sibling(&self, relative: &str) -> Self {
+        // Sources from DOS write their includes with backslashes.
+        let relative = relative.replace('\\', "/");
+        match self {
+            Self::Disk(path) => Self::Disk(path.parent().unwrap_or(Path::new("")).join(relative)),
+            Self::Bundled(path) => {
+                let mut parts: Vec<&str> = path.split('/').collect();
+                parts.pop();
+                for part in relative.split('/') {
+                    match part {
+                        ".." => drop(parts.pop()),
+                        "." => {}
+                        name => parts.push(name),
+                    }
+                }
+                Self::Bundled(parts.join("/"))
+            }
+        }
+    }
+
+    /// The file's bytes, up to [`SIZE_LIMIT`].
+    pub fn read_bytes(&self) -> Result<Vec<u8>, FileError> {
+        let bytes = match self {
+            Self::Disk(path) => read_capped(path),
+            Self::Bundled(path) => read_bundled(path).ok_or(io::ErrorKind::NotFound.into()),
+        };
+        let bytes = bytes.map_err(|cause| FileError::Read { path: self.to_string(), cause })?;
+        if bytes.len() > SIZE_LIMIT {
+            return Err(FileError::TooLarge { path: self.to_string() });
+        }
+        Ok(bytes)
+    }
+
+    /// The file's text, however it was saved.
+    pub fn read_text(&self) -> Result<Arc<SourceFile>, FileError> {
+        Ok(SourceFile::new(self.to_string(), decode(&self.read_bytes()?)))
+    }
+}
+
+fn read_capped(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn read_bundled(path: &str) -> Option<Vec<u8>> {
+    let (folder, rest) = path.split_once('/')?;
+    let (_, files) = BUNDLED.iter().find(|(name, _)| *name == folder)?;
+    Some(files.get_file(rest)?.contents().to_vec())
+}
+
+impl From<&Path> for Location {
+    fn from(path: &Path) -> Self {
+        Self::Disk(path.to_owned())
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Disk(path) => path.display().fmt(f),
+            Self::Bundled(path) => f.write_str(path),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Location, SIZE_LIMIT};
+
+    #[test]
+    fn a_bundled_manifest_reaches_its_sources() {
+        let manifest = Location::Bundled("roms/a.toml".into());
+        assert_eq!(manifest.sibling("../asm/./b.asm").to_string(), "asm/b.asm");
+    }
+
+    #[test]
+    fn a_file_over_the_limit_is_refused_by_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(SIZE_LIMIT as u64 + 1).unwrap();
+        let error = Location::from(file.path()).read_bytes().unwrap_err();
+        assert!(error.to_string().ends_with("is over the limit of 16 MiB"));
+    }
+}

@@ -1,0 +1,46 @@
+//! Reading and writing whole files.
+//!
+//! A [`Location`] is a file on disk or one embedded in the binary, so that a bundled engine
+//! finds its sources exactly as a user's does. Text is [decoded](decode) however it was saved,
+//! and output is written [whole or not at all](write_whole).
+
+mod decode;
+mod location;
+mod write;
+
+use std::io;
+
+pub use decode::decode;
+pub use location::Location;
+pub use write::{is_same_file, write_whole};
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// The most bytes that a source, listing, manifest or image may have.
+pub const SIZE_LIMIT: usize = 16 << 20;
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    /// The system refused to read it.
+    #[error("cannot read {path}: {}", plainly(.cause))]
+    Read { path: String, cause: io::Error },
+    /// The system refused to write it.
+    #[error("cannot write {path}: {}", plainly(.cause))]
+    Write { path: String, cause: io::Error },
+    /// It has more than [`SIZE_LIMIT`] bytes.
+    #[error("{path} is over the limit of 16 MiB")]
+    TooLarge { path: String },
+}
+
+impl From<FileError> for Diagnostics {
+    fn from(error: FileError) -> Self {
+        Diagnostic::error(error.to_string()).into()
+    }
+}
+
+/// The system's words for an error, without its number.
+pub fn plainly(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}

@@ -1,0 +1,31 @@
+//! Names and their values.
+
+use std::collections::BTreeMap;
+
+/// A program's labels and constants.
+///
+/// A value is what the program's own source would get: an offset in its segment on an 8086, a
+/// word address for AVR code, a data-space address for AVR data.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Symbols(BTreeMap<String, i64>);
+
+impl Symbols {
+    /// Defines a name, in place of any earlier value.
+    pub fn insert(&mut self, name: impl Into<String>, value: i64) {
+        self.0.insert(name.into(), value);
+    }
+
+    /// A name's value. Most period assemblers ignore case, so the name may be in another case
+    /// if that leaves only one choice.
+    pub fn get(&self, name: &str) -> Option<i64> {
+        self.0.get(name).copied().or_else(|| {
+            let mut alike = self.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
+            alike.next().filter(|_| alike.next().is_none()).map(|(_, value)| value)
+        })
+    }
+
+    /// Every name with its value, in order of name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.0.iter().map(|(name, &value)| (name.as_str(), value))
+    }
+}

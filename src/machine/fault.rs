@@ -1,0 +1,77 @@
+//! What a guard reports.
+
+use crate::cpu::{Model, Trap};
+use crate::image::Address;
+
+/// A rule that a guest broke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// An instruction did what it may not.
+    Trap(Trap),
+    /// It used up a budget of this many cycles.
+    Budget(u64),
+    /// It pushed below its stack, which has `size` bytes, down to `lowest`.
+    StackOverrun { lowest: Address, size: u32 },
+}
+
+impl Guard {
+    /// What the guest did, as the rest of a sentence about it: "writes to ROM at F010".
+    pub fn describe(self, model: &Model) -> String {
+        let no_memory =
+            |what: &str, at| format!("{what} {}, where there is no memory", model.listed(at));
+        match self {
+            Self::Trap(Trap::UnmappedRead(at)) => no_memory("reads from", at),
+            Self::Trap(Trap::UnmappedWrite(at)) => no_memory("writes to", at),
+            Self::Trap(Trap::UnmappedFetch(at)) => no_memory("jumps to", at),
+            Self::Trap(Trap::RomWrite(at)) => format!("writes to ROM at {}", model.listed(at)),
+            Self::Trap(Trap::UnwrittenRead(at)) => {
+                format!("reads RAM at {} that was never written", model.listed(at))
+            }
+            Self::Trap(Trap::Port(port)) => {
+                format!("uses port {port:02X}, which the machine lacks")
+            }
+            Self::Trap(Trap::Interrupt(number)) => {
+                format!("raises interrupt {number:02X}, which has no handler")
+            }
+            Self::Trap(Trap::BadOpcode(opcode)) => {
+                format!("runs into opcode {opcode:02X}, which the {} lacks", model.name)
+            }
+            Self::Budget(cycles) => format!("does not finish within its budget of {cycles} cycles"),
+            Self::StackOverrun { lowest, size } => {
+                format!("overruns its {size}-byte stack, down to {}", model.listed(lowest))
+            }
+        }
+    }
+
+    /// A short name for the guard, the same for every address.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trap(Trap::UnmappedRead(_)) => "unmapped read",
+            Self::Trap(Trap::UnmappedWrite(_)) => "unmapped write",
+            Self::Trap(Trap::UnmappedFetch(_)) => "wild jump",
+            Self::Trap(Trap::RomWrite(_)) => "write to ROM",
+            Self::Trap(Trap::UnwrittenRead(_)) => "unwritten RAM",
+            Self::Trap(Trap::Port(_)) => "unknown port",
+            Self::Trap(Trap::Interrupt(_)) => "unknown interrupt",
+            Self::Trap(Trap::BadOpcode(_)) => "bad opcode",
+            Self::Budget(_) => "cycle budget",
+            Self::StackOverrun { .. } => "stack overrun",
+        }
+    }
+}
+
+/// A guard that fired, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GuardFault {
+    /// The rule broken.
+    pub guard: Guard,
+    /// The instruction at fault. A stack overrun has it only on an observed machine.
+    pub at: Option<Address>,
+    /// On an observed machine, the last instructions that ran to their end, oldest first.
+    pub history: Vec<Address>,
+}
+
+impl GuardFault {
+    /// How many instructions a history holds at most.
+    pub const HISTORY: usize = 12;
+}

@@ -1,0 +1,164 @@
+//! A CPU wired to memory, with guards, hooks and a snapshot.
+//!
+//! Whoever drives a [`Machine`] sets registers and memory, calls a routine, and runs it until it
+//! returns, reaches a hook or trips a guard. Nothing is recorded on the way, so that this is
+//! fast. Runs repeat exactly: to learn how one went, run it again with an [`Observer`].
+
+mod fault;
+mod native;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use fault::{Guard, GuardFault};
+
+use crate::cpu::{Cost, MemoryMap, Model, Register, Trap};
+use crate::image::{Address, Image};
+
+/// What runs a machine's instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emulator {
+    /// Our own core for the CPU.
+    #[default]
+    Native,
+}
+
+/// Why a machine could not be built.
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// The image has bytes where the map has no memory.
+    #[error("the image has bytes at {first}-{last}, where the memory map has no memory")]
+    DoesNotFit { first: Address, last: Address },
+    /// The emulator cannot run this machine.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+/// Builds a machine in its reset state, with `image` loaded.
+pub fn build(
+    emulator: Emulator,
+    model: &'static Model,
+    map: &MemoryMap,
+    image: &Image,
+) -> Result<Box<dyn Machine>, BuildError> {
+    check_fit(model, map, image)?;
+    match emulator {
+        Emulator::Native => Ok(Box::new(native::Native::new(model, map, image)?)),
+    }
+}
+
+/// Refuses an image that has bytes where `map` has no memory.
+pub fn check_fit(model: &Model, map: &MemoryMap, image: &Image) -> Result<(), BuildError> {
+    for (start, bytes) in image.segments() {
+        let addresses = (0..bytes.len() as u32).map(|offset| start + offset);
+        let is_mapped = |at: &Address| map.resolve(*at).is_some();
+        let mut outside = addresses.skip_while(is_mapped).take_while(|at| !is_mapped(at));
+        if let Some(first) = outside.next() {
+            let last = outside.last().unwrap_or(first);
+            let (first, last) = (model.listed(first), model.listed(last));
+            return Err(BuildError::DoesNotFit { first, last });
+        }
+    }
+    Ok(())
+}
+
+/// Why a run ended with no fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A routine entered by [`Machine::call`] has returned.
+    Returned,
+    /// The instruction at this hooked address is next. Running on starts with it.
+    Hook(Address),
+    /// A stubbed software interrupt was raised. Running on starts after it.
+    Interrupt(u8),
+    /// A halt or sleep instruction ran.
+    Halted,
+}
+
+/// Is shown every instruction that a machine executes.
+pub trait Observer {
+    /// The instruction at `at` has run, and left `machine` as it is now.
+    fn executed(&mut self, at: Address, machine: &dyn Machine);
+}
+
+/// An observer that its owner can still reach while a machine holds it.
+pub type SharedObserver = Rc<RefCell<dyn Observer>>;
+
+/// What a machine's guests have needed since it was built.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The work done.
+    pub cost: Cost,
+    /// The bytes of RAM ever written, stack included.
+    pub ram: usize,
+    /// The most bytes on the stack at once, if the map says where the stack is.
+    pub stack: Option<u32>,
+}
+
+/// A guarded computer. Pointers are values as the guest would hold them; see
+/// [`Core`](crate::cpu::Core) for the methods that the two share.
+pub trait Machine {
+    /// The CPU.
+    fn model(&self) -> &'static Model;
+
+    /// Copies memory out. No guard applies, but there must be memory.
+    fn read(&self, start: Address, into: &mut [u8]) -> Result<(), Trap>;
+
+    /// Copies bytes into RAM or ROM.
+    fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap>;
+
+    /// A register's value.
+    fn register(&self, register: Register) -> u32;
+
+    /// Sets a register.
+    fn set_register(&mut self, register: Register, value: u32);
+
+    /// Where the next instruction lies.
+    fn pc(&self) -> Address;
+
+    /// Where a code pointer leads now.
+    fn code_address(&self, pointer: u32) -> Address;
+
+    /// Where a data pointer leads now.
+    fn data_address(&self, pointer: u32) -> Address;
+
+    /// Makes a code pointer the next instruction.
+    fn jump(&mut self, pointer: u32);
+
+    /// Enters a routine, so that its return ends a run with [`Event::Returned`].
+    fn call(&mut self, pointer: u32) -> Result<(), GuardFault>;
+
+    /// Leaves the current routine, as a return instruction would.
+    fn force_return(&mut self) -> Result<(), GuardFault>;
+
+    /// Makes runs stop before the instruction at an address.
+    fn hook(&mut self, at: Address);
+
+    /// Undoes [`Machine::hook`].
+    fn unhook(&mut self, at: Address);
+
+    /// Allows this many cycles from now on, over however many runs.
+    fn set_budget(&mut self, cycles: u64);
+
+    /// Runs until there is something to tell, or a guard fires.
+    fn run(&mut self) -> Result<Event, GuardFault>;
+
+    /// The first stack overrun since this was last asked. An overrun does not end a run.
+    fn take_overrun(&mut self) -> Option<GuardFault>;
+
+    /// Remembers memory and registers.
+    fn snapshot(&mut self);
+
+    /// Goes back to the snapshot. Hooks stay as they are.
+    fn restore(&mut self);
+
+    /// The work done so far. It only grows.
+    fn cost(&self) -> Cost;
+
+    /// What has been needed so far. This takes longer to find than [`Machine::cost`].
+    fn usage(&self) -> Usage;
+
+    /// Starts or ends observation. While it lasts the machine runs an instruction at a time,
+    /// and its faults carry the last instructions run.
+    fn observe(&mut self, observer: Option<SharedObserver>);
+}

@@ -1,0 +1,226 @@
+//! A machine around one of our own cores.
+
+use std::collections::VecDeque;
+
+use super::{BuildError, Event, Guard, GuardFault, Machine, SharedObserver, Usage};
+use crate::cpu::{Bus, Core, Cost, MemoryMap, Model, Register, Stop, Trap};
+use crate::image::{Address, Image};
+
+pub struct Native {
+    model: &'static Model,
+    core: Box<dyn Core>,
+    bus: Bus,
+    budget: u64,
+    deadline: u64,
+    /// Where routines called by the host return to.
+    exit: Option<Address>,
+    /// Whether the last run stopped at a hook, which must not stop the next one too.
+    is_at_hook: bool,
+    stack_peak: u32,
+    overrun: Option<GuardFault>,
+    observer: Option<SharedObserver>,
+    history: VecDeque<Address>,
+}
+
+impl Native {
+    pub fn new(model: &'static Model, map: &MemoryMap, image: &Image) -> Result<Self, BuildError> {
+        let unsupported = |why: String| BuildError::Unsupported(why);
+        let core =
+            model.core.ok_or_else(|| unsupported(format!("there is no native {}", model.name)))?;
+        if let Some(region) = map.regions.iter().find(|region| region.range.end.0 > Bus::SIZE) {
+            let start = model.listed(region.range.start);
+            return Err(unsupported(format!("the memory at {start} ends beyond the CPU's reach")));
+        }
+        let mut bus = Bus::new(map.clone());
+        for (start, bytes) in image.segments() {
+            let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
+            bus.poke_all(start, bytes).map_err(does_not_fit)?;
+        }
+        Ok(Self {
+            model,
+            core: core(map),
+            bus,
+            budget: 0,
+            deadline: 0,
+            exit: None,
+            is_at_hook: false,
+            stack_peak: 0,
+            overrun: None,
+            observer: None,
+            history: VecDeque::new(),
+        })
+    }
+
+    fn fault(&self, guard: Guard, at: Option<Address>) -> GuardFault {
+        GuardFault { guard, at, history: self.history.iter().copied().collect() }
+    }
+
+    fn trapped(&self, trap: Trap) -> GuardFault {
+        self.fault(Guard::Trap(trap), Some(self.core.pc()))
+    }
+
+    /// Looks at how deep the stack has been, because of the instruction `at` if that is known.
+    fn measure_stack(&mut self, at: Option<Address>) {
+        let Some(lowest) = self.bus.take_stack_mark() else { return };
+        let Some(stack) = &self.bus.map().stack else { return };
+        self.stack_peak = self.stack_peak.max(stack.end.0.saturating_sub(lowest.0));
+        if lowest < stack.start {
+            let guard = Guard::StackOverrun { lowest, size: stack.end.0 - stack.start.0 };
+            match &mut self.overrun {
+                Some(GuardFault { guard: Guard::StackOverrun { lowest: deepest, .. }, .. }) => {
+                    *deepest = lowest.min(*deepest);
+                }
+                _ => self.overrun = Some(self.fault(guard, at)),
+            }
+        }
+    }
+
+    fn run_freely(&mut self) -> Stop {
+        let first = if self.is_at_hook { self.core.step(&mut self.bus) } else { Ok(()) };
+        let stop = first.err().unwrap_or_else(|| self.core.run(&mut self.bus, self.deadline));
+        self.measure_stack(None);
+        stop
+    }
+
+    fn run_observed(&mut self, observer: &SharedObserver) -> Stop {
+        loop {
+            let at = self.core.pc();
+            if !std::mem::take(&mut self.is_at_hook) && self.bus.is_hooked(at) {
+                return Stop::Hook;
+            }
+            if self.core.cost().cycles >= self.deadline {
+                return Stop::OutOfCycles;
+            }
+            let outcome = self.core.step(&mut self.bus);
+            self.measure_stack(Some(at));
+            if !matches!(outcome, Err(Stop::Trap(_))) {
+                if self.history.len() == GuardFault::HISTORY {
+                    self.history.pop_front();
+                }
+                self.history.push_back(at);
+                observer.borrow_mut().executed(at, self);
+            }
+            if let Err(stop) = outcome {
+                return stop;
+            }
+        }
+    }
+}
+
+impl Machine for Native {
+    fn model(&self) -> &'static Model {
+        self.model
+    }
+
+    fn read(&self, start: Address, into: &mut [u8]) -> Result<(), Trap> {
+        self.bus.peek_all(start, into)
+    }
+
+    fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap> {
+        self.bus.poke_all(start, bytes)
+    }
+
+    fn register(&self, register: Register) -> u32 {
+        self.core.register(register)
+    }
+
+    fn set_register(&mut self, register: Register, value: u32) {
+        self.core.set_register(register, value);
+    }
+
+    fn pc(&self) -> Address {
+        self.core.pc()
+    }
+
+    fn code_address(&self, pointer: u32) -> Address {
+        self.core.code_address(pointer)
+    }
+
+    fn data_address(&self, pointer: u32) -> Address {
+        self.core.data_address(pointer)
+    }
+
+    fn jump(&mut self, pointer: u32) {
+        self.is_at_hook = false;
+        self.core.jump(pointer);
+    }
+
+    fn call(&mut self, pointer: u32) -> Result<(), GuardFault> {
+        self.is_at_hook = false;
+        let exit = self.core.call(&mut self.bus, pointer).map_err(|trap| self.trapped(trap))?;
+        self.bus.hook(exit);
+        self.exit = Some(exit);
+        Ok(())
+    }
+
+    fn force_return(&mut self) -> Result<(), GuardFault> {
+        self.is_at_hook = false;
+        self.core.force_return(&mut self.bus).map_err(|trap| self.trapped(trap))
+    }
+
+    fn hook(&mut self, at: Address) {
+        self.bus.hook(at);
+    }
+
+    fn unhook(&mut self, at: Address) {
+        self.bus.unhook(at);
+    }
+
+    fn set_budget(&mut self, cycles: u64) {
+        self.budget = cycles;
+        self.deadline = self.core.cost().cycles.saturating_add(cycles);
+    }
+
+    fn run(&mut self) -> Result<Event, GuardFault> {
+        let stop = match self.observer.clone() {
+            None => self.run_freely(),
+            Some(observer) => self.run_observed(&observer),
+        };
+        self.is_at_hook = false;
+        let pc = self.core.pc();
+        match stop {
+            Stop::Hook if self.exit == Some(pc) => Ok(Event::Returned),
+            Stop::Trap(trap) => Err(self.trapped(trap)),
+            Stop::Halted => Ok(Event::Halted),
+            // A loop that meets a hook or a stub on each turn must run out too.
+            Stop::Hook if self.core.cost().cycles <= self.deadline => {
+                self.is_at_hook = true;
+                Ok(Event::Hook(pc))
+            }
+            Stop::Interrupt(number) if self.core.cost().cycles <= self.deadline => {
+                Ok(Event::Interrupt(number))
+            }
+            _ => Err(self.fault(Guard::Budget(self.budget), Some(pc))),
+        }
+    }
+
+    fn take_overrun(&mut self) -> Option<GuardFault> {
+        self.overrun.take()
+    }
+
+    fn snapshot(&mut self) {
+        self.bus.snapshot();
+        self.core.snapshot();
+    }
+
+    fn restore(&mut self) {
+        self.is_at_hook = false;
+        self.history.clear();
+        self.bus.restore();
+        self.core.restore();
+    }
+
+    fn cost(&self) -> Cost {
+        self.core.cost()
+    }
+
+    fn usage(&self) -> Usage {
+        let stack = self.bus.map().stack.as_ref().map(|_| self.stack_peak);
+        Usage { cost: self.cost(), ram: self.bus.ram_used(), stack }
+    }
+
+    fn observe(&mut self, observer: Option<SharedObserver>) {
+        self.history.clear();
+        self.observer = observer;
+    }
+}
