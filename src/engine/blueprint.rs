@@ -1,5 +1,6 @@
 //! An engine that is ready to be started, on any number of threads.
 
+use super::search::Offer;
 use super::{Driver, EngineError};
 use crate::chess::{Position, Rules};
 use crate::cpu::{MemoryMap, Model};
@@ -28,6 +29,11 @@ pub trait Blueprint: Sync {
 
     /// Starts one instance, with nothing shared that another could change.
     fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError>;
+
+    /// What its search offers, if it has one. [`Driver::searcher`] runs it.
+    fn search(&self) -> Option<Offer> {
+        None
+    }
 
     /// Its machine code, if it is emulated.
     fn program(&self) -> Option<&Program> {

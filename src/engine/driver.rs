@@ -1,5 +1,6 @@
 //! What the tool's own kinds of engine offer beyond [`Engine`].
 
+use super::search::Searcher;
 use super::{Engine, EngineError, EngineFault};
 use crate::chess::{Move, Position};
 use crate::machine::{SharedObserver, Usage};
@@ -28,6 +29,11 @@ pub trait Driver: Engine {
         _depth: u32,
     ) -> Result<Divide, EngineError> {
         Err(EngineError::Failed("the engine has no perft of its own".to_owned()))
+    }
+
+    /// Its search, if its blueprint offers one.
+    fn searcher(&mut self) -> Option<&mut dyn Searcher> {
+        None
     }
 
     /// The first fault since this was last asked that did not stop the engine: a stack overrun.

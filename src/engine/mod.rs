@@ -11,6 +11,7 @@ mod error;
 mod interface;
 mod native;
 mod open;
+pub mod search;
 
 pub use blueprint::{Blueprint, Program};
 pub use driver::{Divide, Driver};

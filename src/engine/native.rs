@@ -1,13 +1,26 @@
 //! The reference, behind the same interface as every other engine.
 
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::search::{Ending, Iteration, Offer, Progress, Request, Searcher, Stream};
 use super::{Access, Blueprint, Divide, Driver, Engine, EngineError, Readout};
 use crate::chess::{Move, Position, Rules};
 use crate::reference;
+use crate::reference::search::{self, Contract, Event};
 
 /// The engine called `reference`.
 pub struct ReferenceBlueprint {
     /// The rules that it plays by.
     pub rules: Rules,
+    /// The contract that it searches by.
+    pub contract: Contract,
+}
+
+impl ReferenceBlueprint {
+    /// The reference with the default search contract.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, contract: Contract::default() }
+    }
 }
 
 impl Blueprint for ReferenceBlueprint {
@@ -20,13 +33,24 @@ impl Blueprint for ReferenceBlueprint {
     }
 
     fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError> {
-        Ok(Box::new(ReferenceEngine::new(self.rules)))
+        let contract = self.contract.clone();
+        Ok(Box::new(ReferenceEngine { contract, ..ReferenceEngine::new(self.rules) }))
+    }
+
+    fn search(&self) -> Option<Offer> {
+        Some(Offer {
+            contract: Some(self.contract.clone()),
+            max_depth: Some(self.contract.ply_cap()),
+            has_fixed_depth: false,
+            stream: Some(Stream::FULL),
+        })
     }
 }
 
 /// A running reference.
 pub struct ReferenceEngine {
     rules: Rules,
+    contract: Contract,
     position: Position,
     earlier: Vec<Position>,
 }
@@ -34,7 +58,12 @@ pub struct ReferenceEngine {
 impl ReferenceEngine {
     /// The reference in the start position.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, position: Position::start(), earlier: Vec::new() }
+        Self {
+            rules,
+            contract: Contract::default(),
+            position: Position::start(),
+            earlier: Vec::new(),
+        }
     }
 }
 
@@ -74,7 +103,40 @@ impl Engine for ReferenceEngine {
     }
 }
 
+impl Searcher for ReferenceEngine {
+    fn iterate(
+        &mut self,
+        position: &Position,
+        mut request: Request<'_>,
+    ) -> Result<Iteration, EngineError> {
+        let mut progress = Progress::default();
+        let mut cut_short = Ending::Stopped;
+        let depth = request.depth;
+        let outcome = search::iterate(&self.contract, self.rules, position, depth, &mut |event| {
+            if let Event::Enter(_) = event {
+                if let Some(ending) = request.ending(progress) {
+                    cut_short = ending;
+                    return Break(());
+                }
+                progress.nodes += 1;
+            }
+            request.observer.as_mut().map_or(Continue(()), |observer| observer(event))
+        });
+        Ok(Iteration {
+            ending: outcome.score.map_or(cut_short, |_| Ending::Complete),
+            nodes: Some(progress.nodes),
+            score: outcome.score,
+            best: outcome.score.and(outcome.best),
+            cost: None,
+        })
+    }
+}
+
 impl Driver for ReferenceEngine {
+    fn searcher(&mut self) -> Option<&mut dyn Searcher> {
+        Some(self)
+    }
+
     fn counts_for_itself(&self) -> bool {
         true
     }

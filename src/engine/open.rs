@@ -31,7 +31,7 @@ pub struct Opened {
 /// Loads the engine called `name`: `reference`, a bundled name or a manifest's path.
 pub fn open(name: &str, options: &Options) -> Result<Opened, Diagnostics> {
     if name == "reference" {
-        let blueprint = Box::new(ReferenceBlueprint { rules: options.rules });
+        let blueprint = Box::new(ReferenceBlueprint::new(options.rules));
         return Ok(Opened { blueprint, warnings: Vec::new() });
     }
     Err(Diagnostic::error(format!("there is no engine called `{name}`")).into())

@@ -1,0 +1,130 @@
+//! What is asked of an engine that searches.
+//!
+//! A [`Searcher`] runs one iteration at a time, and its caller deepens. While it runs it reports
+//! as much of its node stream as its [`Offer`] promises.
+
+use super::EngineError;
+use crate::chess::{Legality, Move, Position};
+use crate::cpu::Cost;
+use crate::reference::search::{Contract, Observer};
+
+/// What an engine's search can do and show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Offer {
+    /// The contract that it claims to follow node for node, if any.
+    pub contract: Option<Contract>,
+    /// The deepest iteration that it can run.
+    pub max_depth: Option<u32>,
+    /// Whether it takes no depth, so that every iteration would be the same one.
+    pub has_fixed_depth: bool,
+    /// What it reports of each node; `None` from an engine that gives totals only.
+    pub stream: Option<Stream>,
+}
+
+/// Which events and fields a node stream carries. Each has a ply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stream {
+    /// Whether the root is reported. A hook on the routine that makes moves never sees it.
+    pub root: bool,
+    /// Whether a node has the move that led to it.
+    pub moves: bool,
+    /// Whether a node has its depth.
+    pub depth: bool,
+    /// Whether a node has alpha and beta.
+    pub window: bool,
+    /// Whether a node's return is reported, with its score.
+    pub scores: bool,
+    /// Whether a move that leaves the king in check may lead to a node.
+    pub legality: Legality,
+}
+
+impl Stream {
+    /// Everything that the search contract defines.
+    pub const FULL: Stream = Stream {
+        root: true,
+        moves: true,
+        depth: true,
+        window: true,
+        scores: true,
+        legality: Legality::Legal,
+    };
+}
+
+/// How far an iteration has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The nodes entered.
+    pub nodes: u64,
+    /// The work done, which is zero unless the engine is emulated.
+    pub cost: Cost,
+}
+
+/// One iteration to run.
+pub struct Request<'a> {
+    /// Its depth, from 1.
+    pub depth: u32,
+    /// The most nodes that it may enter.
+    pub max_nodes: u64,
+    /// Is asked often, at least once a node, whether to stop now.
+    pub should_stop: Option<&'a dyn Fn(Progress) -> bool>,
+    /// Hears the node stream. Without one, an engine saves the work of reporting it.
+    pub observer: Option<Observer<'a>>,
+}
+
+impl Request<'_> {
+    /// The node cap of a request that names none.
+    pub const USUAL_MAX_NODES: u64 = 50_000_000;
+
+    /// An iteration that nobody watches or stops.
+    pub fn to_depth(depth: u32) -> Self {
+        Self { depth, max_nodes: Self::USUAL_MAX_NODES, should_stop: None, observer: None }
+    }
+
+    /// Why the iteration must end instead of entering another node, if it must.
+    pub fn ending(&self, progress: Progress) -> Option<Ending> {
+        if progress.nodes >= self.max_nodes {
+            return Some(Ending::NodeCap);
+        }
+        self.should_stop.is_some_and(|should_stop| should_stop(progress)).then_some(Ending::Stopped)
+    }
+}
+
+/// Why an iteration ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    /// It ran to its end.
+    #[default]
+    Complete,
+    /// It reached [`Request::max_nodes`].
+    NodeCap,
+    /// [`Request::should_stop`] or the observer asked it to.
+    Stopped,
+}
+
+/// What an iteration gave. Only a complete one has a score and a best move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Iteration {
+    /// Why it ended.
+    pub ending: Ending,
+    /// The nodes entered, if the engine counts them.
+    pub nodes: Option<u64>,
+    /// The root's score for the side to move, if the engine shows it.
+    pub score: Option<i32>,
+    /// The move chosen, legal or not; `None` if the engine sees none to play.
+    pub best: Option<Move>,
+    /// The work done, if the engine is emulated.
+    pub cost: Option<Cost>,
+}
+
+/// An engine's search. [`Blueprint::search`](super::Blueprint::search) says what it offers.
+pub trait Searcher {
+    /// Forgets all that went before, and runs one iteration on `position`.
+    ///
+    /// The engine is left in no particular position. A stack overrun does not end the search, and
+    /// is left for [`Driver::take_lapse`](super::Driver::take_lapse).
+    fn iterate(
+        &mut self,
+        position: &Position,
+        request: Request<'_>,
+    ) -> Result<Iteration, EngineError>;
+}
