@@ -10,6 +10,7 @@ mod engine;
 mod files;
 mod image;
 mod machine;
+mod positions;
 mod reference;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,18 @@
+//! Where test positions come from.
+//!
+//! [`suite`] is built in, [`generated`] makes any number from a seed, and [`varied`] makes a
+//! neighbour of a position that proved interesting. All three give only positions that pass
+//! [`is_sound`].
+
+mod draft;
+mod games;
+mod generate;
+mod sound;
+mod suite;
+#[cfg(test)]
+mod tests;
+mod themes;
+mod vary;
+
+#[allow(unused_imports)]
+pub use self::{generate::generated, sound::is_sound, suite::suite, vary::varied};

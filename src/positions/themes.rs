@@ -1,0 +1,271 @@
+//! Constructed positions, each built round a rule that engines get wrong.
+//!
+//! A theme places only the men that matter, with White to move. It gives `None` if they do not
+//! fit, and it may build nonsense: the caller adds bystanders, checks the result and tries again.
+
+use super::draft::Draft;
+use crate::chess::Color::{Black, White};
+use crate::chess::{Bitboard, Color, Piece, Role, Square, Wing, attacks};
+
+/// Places the men of one theme.
+pub type Theme = fn(&mut Draft) -> Option<()>;
+
+const KING: Piece = Role::King.of(White);
+const PAWN: Piece = Role::Pawn.of(White);
+const BLACK_KING: Piece = Role::King.of(Black);
+const BLACK_PAWN: Piece = Role::Pawn.of(Black);
+const SIDES: Bitboard = Bitboard(Bitboard::file(0).0 | Bitboard::file(7).0);
+
+/// Enemy men, the king among them, guard squares next to the king.
+pub fn guarded_flights(draft: &mut Draft) -> Option<()> {
+    let king = draft.place(KING, Bitboard::ALL)?;
+    for _ in 0..draft.rng.u32(1..=3) {
+        let flight = draft.square(attacks::king(king))?;
+        if draft.one_in(4) {
+            let bait = draft.man(Black);
+            draft.put(bait, flight);
+        }
+        let guard = if draft.one_in(3) { BLACK_PAWN } else { draft.pick(&Role::ALL).of(Black) };
+        if let Some(post) = draft.place_quietly(guard, draft.posts(guard, flight)) {
+            draft.reserve(attacks::between(post, flight).with(flight));
+        }
+    }
+    Some(())
+}
+
+/// Men stand between a king and sliders: pinned if the king is White's, else ready to discover
+/// check.
+pub fn pins(draft: &mut Draft) -> Option<()> {
+    let owner = if draft.one_in(5) { Black } else { White };
+    let king = draft.place(Role::King.of(owner), Bitboard::ALL)?;
+    pin(draft, king, owner)?;
+    for _ in 0..draft.rng.u32(0..3) {
+        pin(draft, king, owner);
+    }
+    Some(())
+}
+
+fn pin(draft: &mut Draft, king: Square, owner: Color) -> Option<()> {
+    let direction = random_direction(draft);
+    let shield = if draft.one_in(4) { PAWN } else { draft.man(White) };
+    let mut last = draft.place_along(shield, king, direction)?;
+    if draft.one_in(2) {
+        let bait = draft.pick(&[Role::Pawn, Role::Knight]).of(Black);
+        draft.place_quietly(bait, attacks::of(shield, last, Bitboard::ALL));
+    }
+    if draft.one_in(8) {
+        let second_shield = draft.any_man();
+        last = draft.place_along(second_shield, last, direction)?;
+    }
+    let slider = draft.slider(!owner, direction);
+    draft.place_along(slider, last, direction).map(drop)
+}
+
+/// The king is in check, with men at hand to capture or block, some of them pinned.
+pub fn check(draft: &mut Draft) -> Option<()> {
+    let king = draft.place(KING, Bitboard::ALL)?;
+    let piece = draft.man(Black);
+    let checker = draft.aim(piece, king)?;
+    for _ in 0..draft.rng.u32(1..=3) {
+        let target = draft.square(attacks::between(king, checker).with(checker))?;
+        if draft.one_in(2) {
+            // One step or two short of the line: the pawn blocks, or crosses it, or must not push.
+            let ranks = draft.rng.i8(1..=2);
+            target.offset(0, -ranks).and_then(|square| draft.put(PAWN, square));
+        } else {
+            let defender = draft.man(White);
+            draft.aim(defender, target);
+        }
+    }
+    if draft.one_in(4) {
+        pin(draft, king, White);
+    }
+    Some(())
+}
+
+/// Two men give check, and one of them could be captured.
+pub fn double_check(draft: &mut Draft) -> Option<()> {
+    let king = draft.place(KING, Bitboard::ALL)?;
+    let slider = draft.pick(&[Role::Bishop, Role::Rook, Role::Queen]).of(Black);
+    let discovered = draft.aim(slider, king)?;
+    let piece = draft.man(Black);
+    let checker = draft.aim(piece, king)?;
+    // The second checker has just left the line of the first.
+    draft.square(draft.posts(piece, checker) & attacks::between(king, discovered))?;
+    let (defender, target) = (draft.man(White), draft.pick(&[checker, discovered]));
+    draft.aim(defender, target).map(drop)
+}
+
+/// Black has just made a double step beside a pawn, and the capture opens or closes a line.
+pub fn en_passant(draft: &mut Draft) -> Option<()> {
+    let victim = draft.place(BLACK_PAWN, Bitboard::rank(4))?;
+    let (target, origin) = (victim.offset(0, 1)?, victim.offset(0, 2)?);
+    draft.setup.en_passant = Some(target);
+    draft.reserve(Bitboard::of(target).with(origin));
+    let captor = draft.aim(PAWN, target)?;
+    if draft.one_in(4) {
+        // A second captor, or a pawn that could only be one round the edge of the board.
+        let near = Bitboard::rank(3) | Bitboard::rank(4) | Bitboard::rank(5);
+        draft.aim(PAWN, target).or_else(|| draft.place(PAWN, SIDES & near));
+    }
+    let owner = if draft.one_in(4) { Black } else { White };
+    match draft.rng.u32(..8) {
+        0 => {}
+        1 => _ = draft.place(KING, attacks::pawn(Black, victim))?,
+        2 | 3 => {
+            // Both pawns leave the rank at once.
+            let toward_captor = usize::from(captor < victim);
+            let (king, slider) = (Role::King.of(owner), draft.slider(!owner, toward_captor));
+            let [near, far] = draft.pick(&[[king, slider], [slider, king]]);
+            draft.place_along(near, captor, toward_captor)?;
+            draft.place_along(far, victim, toward_captor ^ 1)?;
+        }
+        _ => {
+            let through = draft.pick(&[captor, captor, victim, target, origin]);
+            skewer(draft, through, owner)?;
+        }
+    }
+    Some(())
+}
+
+/// A pawn is at home, with a man in its way or pawns waiting to take it en passant.
+pub fn double_step(draft: &mut Draft) -> Option<()> {
+    let pawn = draft.place(PAWN, Bitboard::rank(1))?;
+    let (crossed, landing) = (pawn.offset(0, 1)?, pawn.offset(0, 2)?);
+    if draft.one_in(3) {
+        let (blocker, square) = (draft.any_man(), draft.pick(&[crossed, landing]));
+        return draft.put(blocker, square).map(drop);
+    }
+    draft.reserve(Bitboard::of(crossed).with(landing));
+    let captor = draft.aim(BLACK_PAWN, crossed)?;
+    if draft.one_in(2) {
+        let through = draft.pick(&[pawn, crossed, landing, captor]);
+        let owner = draft.pick(&Color::ALL);
+        skewer(draft, through, owner)?;
+    }
+    Some(())
+}
+
+/// White may castle, unless a square is attacked or occupied.
+pub fn castling(draft: &mut Draft) -> Option<()> {
+    let wing = draft.pick(&Wing::ALL);
+    let gap = home(draft, White, wing)?;
+    if draft.one_in(3) {
+        let wing = draft.pick(&Wing::ALL);
+        let gap = home(draft, Black, wing)?;
+        draft.reserve(gap);
+    }
+    let squares = wing.squares(White);
+    if draft.one_in(6) {
+        let blocker = draft.any_man();
+        draft.place_quietly(blocker, gap);
+    }
+    draft.reserve(gap);
+    if !draft.one_in(5) {
+        let target = draft.square(gap.with(squares.king_from).with(squares.rook_from))?;
+        let attacker = if draft.one_in(5) { BLACK_PAWN } else { draft.pick(&Role::ALL).of(Black) };
+        draft.aim(attacker, target)?;
+    }
+    Some(())
+}
+
+/// White can capture a rook that has yet to castle, and Black may be able to take back.
+pub fn rook_capture(draft: &mut Draft) -> Option<()> {
+    let wing = draft.pick(&Wing::ALL);
+    let gap = home(draft, Black, wing)?;
+    draft.reserve(gap);
+    let corner = wing.squares(Black).rook_from;
+    let captor = draft.pick(&Role::ALL).of(White);
+    draft.aim(captor, corner)?;
+    if draft.one_in(2) {
+        let avenger = draft.pick(&Role::PROMOTIONS).of(Black);
+        draft.aim(avenger, corner);
+    }
+    Some(())
+}
+
+/// A pawn is about to promote: freely, by capture, under a pin, or to answer a check.
+pub fn promotion(draft: &mut Draft) -> Option<()> {
+    let pawn = draft.place(PAWN, Bitboard::rank(6))?;
+    let ahead = pawn.offset(0, 1)?;
+    let prey = draft.pick(&Role::PROMOTIONS).of(Black);
+    match draft.rng.u32(..6) {
+        0 => skewer(draft, pawn, White)?,
+        1 => {
+            draft.reserve(Bitboard::of(ahead));
+            let along_the_rank = usize::from(draft.rng.bool());
+            let checker = draft.slider(Black, along_the_rank);
+            draft.place_along(KING, ahead, along_the_rank)?;
+            draft.place_along(checker, ahead, along_the_rank ^ 1)?;
+        }
+        2 => {
+            let checker = draft.place(prey, attacks::pawn(White, pawn))?;
+            let king = draft.place(KING, draft.posts(prey, checker))?;
+            draft.reserve(attacks::between(king, checker));
+        }
+        3 | 4 => _ = draft.place(prey, attacks::pawn(White, pawn).with(ahead))?,
+        _ => _ = draft.place(PAWN, Bitboard::rank(6)),
+    }
+    Some(())
+}
+
+/// Men stand on the side files, with enemies where a step round the edge would land.
+pub fn edges(draft: &mut Draft) -> Option<()> {
+    for _ in 0..draft.rng.u32(1..=3) {
+        let piece = draft.pick(&Role::ALL).of(White);
+        let Some(square) = draft.place(piece, SIDES) else { continue };
+        let files = draft.pick(&[0, 0, 0, 1]) * if square.file() == 0 { -1 } else { 1 };
+        let across = square.flip_file().offset(files, draft.rng.i8(-2..=2));
+        let enemy = draft.pick(&Role::ALL).of(Black);
+        across.and_then(|across| draft.put(enemy, across));
+    }
+    Some(())
+}
+
+/// White has promoted every pawn, and has well over 100 moves.
+pub fn crowd(draft: &mut Draft) -> Option<()> {
+    draft.put(BLACK_KING, Square::H1);
+    draft.put(BLACK_PAWN, Square::H2);
+    draft.put(Role::Knight.of(White), Square::G1);
+    draft.put(Role::Rook.of(White), Square::G2);
+    for role in [Role::Rook, Role::Bishop].into_iter().chain([Role::Queen; 9]) {
+        draft.place_quietly(role.of(White), Bitboard::ALL)?;
+    }
+    Some(())
+}
+
+/// Nothing in particular: the bystanders are the position.
+pub fn scatter(draft: &mut Draft) -> Option<()> {
+    draft.place_kings()?;
+    let count = draft.rng.u32(1..=12);
+    draft.fill(count, Bitboard::ALL);
+    Some(())
+}
+
+fn random_direction(draft: &mut Draft) -> usize {
+    draft.rng.u8(..8).into()
+}
+
+/// Puts `owner`'s king and an enemy slider on either side of a square.
+fn skewer(draft: &mut Draft, through: Square, owner: Color) -> Option<()> {
+    let direction = random_direction(draft);
+    let slider = draft.slider(!owner, direction);
+    draft.place_along(Role::King.of(owner), through, direction)?;
+    draft.place_along(slider, through, direction ^ 1).map(drop)
+}
+
+/// Puts a king and a rook at home with their right, and often the other rook, with its right or
+/// without. Gives the squares between the king and the first rook.
+fn home(draft: &mut Draft, color: Color, wing: Wing) -> Option<Bitboard> {
+    let squares = wing.squares(color);
+    draft.put(Role::King.of(color), squares.king_from)?;
+    for each in Wing::ALL {
+        if each == wing || draft.one_in(2) {
+            draft.put(Role::Rook.of(color), each.squares(color).rook_from)?;
+            if each == wing || !draft.one_in(3) {
+                draft.setup.castling = draft.setup.castling.with(color, each);
+            }
+        }
+    }
+    Some(attacks::between(squares.king_from, squares.rook_from))
+}
