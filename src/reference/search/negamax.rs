@@ -64,7 +64,7 @@ impl Search<'_> {
     fn node(&mut self, position: &Position, call: Call) -> ControlFlow<(), i32> {
         self.nodes += 1;
         (self.observer)(Event::Enter(Node {
-            ply: Some(call.ply),
+            ply: call.ply,
             mv: call.last,
             depth: Some(call.depth),
             alpha: Some(call.alpha),

@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use crate::chess::Move;
 
-/// A node as it is entered. A field is `None` if the engine does not report it.
+/// A node as it is entered. What the engine does not report is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Node {
     /// The distance from the root, which is ply 0.
-    pub ply: Option<u32>,
+    pub ply: u32,
     /// The move that led here. The root has none.
     pub mv: Option<Move>,
     /// The depth left: 0 at the horizon, and negative below it.

@@ -32,7 +32,7 @@ fn nodes(options: &str, fen: &str, depth: u32) -> Vec<Node> {
 }
 
 fn root_moves(options: &str, fen: &str) -> String {
-    let children = nodes(options, fen, 1).into_iter().filter(|node| node.ply == Some(1));
+    let children = nodes(options, fen, 1).into_iter().filter(|node| node.ply == 1);
     children.map(|node| node.mv.unwrap().to_string()).collect::<Vec<_>>().join(" ")
 }
 
@@ -136,7 +136,7 @@ fn mate_comes_before_the_fifty_move_rule() {
 #[test]
 fn no_node_lies_past_the_ply_cap() {
     let kiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
-    let deepest = |options| nodes(options, kiwipete, 2).iter().filter_map(|node| node.ply).max();
+    let deepest = |options| nodes(options, kiwipete, 2).iter().map(|node| node.ply).max();
     assert!(deepest("") > Some(4));
     assert_eq!(deepest("ply-cap = 4"), Some(4));
 }
