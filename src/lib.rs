@@ -7,6 +7,7 @@ pub mod chess;
 mod cpu;
 mod diagnostic;
 mod engine;
+mod expr;
 mod files;
 mod image;
 mod machine;
