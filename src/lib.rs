@@ -4,8 +4,11 @@
 #![allow(dead_code, unused_imports)]
 
 pub mod chess;
+#[doc(hidden)]
+pub mod cli;
 mod cpu;
 mod diagnostic;
+mod diff;
 mod engine;
 mod expr;
 mod files;
@@ -13,7 +16,9 @@ mod image;
 mod machine;
 mod positions;
 mod reference;
+mod report;
 #[cfg(test)]
 mod testing;
 
+pub use diff::{Finding, FindingKind};
 pub use engine::{Access, Engine, EngineError, EngineFault, Readout};

@@ -1,3 +1,5 @@
 //! The `retroperft` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    retroperft::cli::run()
+}

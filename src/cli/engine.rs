@@ -1,0 +1,134 @@
+//! The flags that go with an engine's name.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+
+use super::terminal;
+use crate::chess::{CastlingTest, Legality, Rules};
+use crate::diff::Invocation;
+use crate::engine::{self, Blueprint};
+
+/// What `--help` says of an engine's name.
+pub const ENGINE_HELP: &str = "A bundled engine (see `retroperft engines`) or a manifest's path, \
+    either with @VARIANT; `reference`; `uci:COMMAND`; or `perftree:COMMAND`";
+
+/// One engine and its flags.
+#[derive(clap::Args)]
+pub struct EngineArgs {
+    #[arg(value_name = "ENGINE", help = ENGINE_HELP)]
+    pub name: String,
+    #[command(flatten)]
+    pub flags: EngineFlags,
+}
+
+impl EngineArgs {
+    /// Loads the engine, and prints its warnings.
+    pub fn open(&self) -> anyhow::Result<Box<dyn Blueprint>> {
+        let blueprint = self.flags.open(&self.name)?;
+        if self.flags.rules() != Rules::STANDARD && blueprint.rules() != self.flags.rules() {
+            bail!("{} has its rules from its manifest, which flags cannot change", self.name);
+        }
+        Ok(blueprint)
+    }
+
+    /// How to name it again.
+    pub fn invocation(&self) -> Invocation {
+        self.flags.invocation(&self.name)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct EngineFlags {
+    /// The ROM or listing that the manifest names but does not ship
+    #[arg(long, value_name = "FILE", help_heading = "Engine")]
+    image: Option<PathBuf>,
+    /// The symbols of another build of that image
+    #[arg(long, value_name = "FILE", help_heading = "Engine")]
+    symbols: Option<PathBuf>,
+    /// Without a manifest: moves may leave the king attacked. The value says which of the king's
+    /// squares are tested before castling
+    #[arg(long, value_name = "CASTLING", help_heading = "Engine")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pseudo_legal: Option<CastlingSquares>,
+    /// Without a manifest: rules that the engine leaves out on purpose
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Engine")]
+    without: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CastlingSquares {
+    All,
+    StartAndPath,
+    Start,
+    None,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rule {
+    Castling,
+    EnPassant,
+    Promotion,
+    UnderPromotion,
+    DoubleStep,
+}
+
+impl EngineFlags {
+    /// Loads the engine called `name`, and prints its warnings.
+    pub fn open(&self, name: &str) -> anyhow::Result<Box<dyn Blueprint>> {
+        let opened = engine::open(name, &self.options())?;
+        opened.warnings.iter().for_each(terminal::tell);
+        Ok(opened.blueprint)
+    }
+
+    /// What the flags say.
+    pub fn options(&self) -> engine::Options {
+        engine::Options {
+            image: self.image.clone(),
+            symbols: self.symbols.clone(),
+            rules: self.rules(),
+            ..engine::Options::default()
+        }
+    }
+
+    fn rules(&self) -> Rules {
+        let mut rules = Rules::STANDARD;
+        if let Some(squares) = self.pseudo_legal {
+            rules.legality = Legality::PseudoLegal;
+            rules.castling_test = match squares {
+                CastlingSquares::All => CastlingTest::All,
+                CastlingSquares::StartAndPath => CastlingTest::StartAndPath,
+                CastlingSquares::Start => CastlingTest::Start,
+                CastlingSquares::None => CastlingTest::None,
+            };
+        }
+        for rule in &self.without {
+            match rule {
+                Rule::Castling => rules.castling = false,
+                Rule::EnPassant => rules.en_passant = false,
+                Rule::Promotion => rules.promotion = false,
+                Rule::UnderPromotion => rules.under_promotion = false,
+                Rule::DoubleStep => rules.double_step = false,
+            }
+        }
+        rules
+    }
+
+    /// How to name the engine called `name` again, with these flags.
+    pub fn invocation(&self, name: &str) -> Invocation {
+        let mut engine = vec![name.to_owned()];
+        for (flag, path) in [("--image", &self.image), ("--symbols", &self.symbols)] {
+            engine
+                .extend(path.iter().flat_map(|path| [flag.to_owned(), path.display().to_string()]));
+        }
+        engine
+            .extend(self.pseudo_legal.map(|squares| format!("--pseudo-legal={}", word(&squares))));
+        engine.extend(self.without.iter().flat_map(|rule| ["--without".to_owned(), word(rule)]));
+        Invocation { engine }
+    }
+}
+
+/// A value as it is typed.
+fn word(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}

@@ -1,0 +1,87 @@
+//! The command line: arguments, printing, progress and exit codes.
+//!
+//! Each command is a file with an `Args` and a `run`. A `run` gives the [`Verdict`] of a job that
+//! was done, or the error that kept it from being done.
+
+mod completions;
+mod engine;
+mod options;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diff::Finding;
+
+/// Runs period chess engines in a CPU emulator beside a native reference, and explains where they
+/// differ.
+#[derive(Parser)]
+#[command(name = "retroperft", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Try: retroperft check gen-8086@pawn-and
+
+Exit codes: 0 no finding, 1 findings, 2 the job could not be done.";
+
+#[derive(Subcommand)]
+enum Command {
+    // Comparing
+
+    // Searching
+
+    // Assembling
+
+    // Playing
+
+    // Setting up
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Verdict> {
+        match self {
+            // Comparing
+
+            // Searching
+
+            // Assembling
+
+            // Playing
+
+            // Setting up
+            Self::Completions(args) => completions::run(&args),
+        }
+    }
+}
+
+/// How a job ended, as its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    /// It was done, and nothing is wrong.
+    Clean = 0,
+    /// It was done, and there are findings.
+    Findings = 1,
+    /// It could not be done, or not all of it. The cause has been printed.
+    Incomplete = 2,
+}
+
+impl Verdict {
+    fn of(findings: &[Finding]) -> Self {
+        if findings.is_empty() { Self::Clean } else { Self::Findings }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    let verdict = Cli::parse().command.run().unwrap_or_else(|error| {
+        terminal::fail(&error);
+        Verdict::Incomplete
+    });
+    ExitCode::from(verdict as u8)
+}

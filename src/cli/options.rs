@@ -1,0 +1,49 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use crate::chess::Position;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// Threads to run on [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The seed of all that is random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl RunArgs {
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+}
+
+/// Reads a `--fen` value.
+pub fn fen(text: &str) -> Result<Position, String> {
+    match text.trim() {
+        "startpos" => Ok(Position::start()),
+        fen => fen.parse().map_err(|error| format!("{error}")),
+    }
+}
+
+/// Reads a time in seconds, which may have a fraction.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
+}

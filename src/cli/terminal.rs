@@ -1,0 +1,67 @@
+//! All that the command line writes, and Ctrl-C.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Verdict;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// Writes results to stdout. A reader that has seen enough and gone, as `head` does, is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the results"),
+    }
+}
+
+/// Writes a JSON value to stdout.
+pub fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
+    print(&format!("{value:#}\n"))
+}
+
+/// Writes an error or a warning to stderr.
+pub fn tell(diagnostic: &Diagnostic) {
+    // With stderr gone there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{}", diagnostic.styled());
+}
+
+/// Writes why a job could not be done to stderr.
+pub fn fail(error: &anyhow::Error) {
+    match error.downcast_ref::<Diagnostics>() {
+        Some(diagnostics) => diagnostics.0.iter().for_each(tell),
+        None => tell(&Diagnostic::error(format!("{error:#}"))),
+    }
+}
+
+/// A progress line on stderr, which shows only on a terminal and goes when it is dropped.
+pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => {
+            (ProgressBar::new(total), "{bar:30} {human_pos} of {human_len} {prefix} {msg}")
+        }
+        None => (ProgressBar::no_length(), "{spinner} {human_pos} {prefix} {msg}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    let bar = bar.with_style(style).with_prefix(unit.to_owned());
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+/// Makes the first Ctrl-C set the flag that this returns, and the second end the process.
+pub fn catch_interrupt() -> &'static AtomicBool {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    // This fails if the handler is there already. Without one, Ctrl-C simply ends the process.
+    let _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(Verdict::Incomplete as i32);
+        }
+    });
+    &INTERRUPTED
+}

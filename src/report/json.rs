@@ -1,0 +1,73 @@
+//! The JSON that `--format json` prints. `docs/json.md` is its contract.
+
+use serde_json::{Map, Value, json};
+
+use crate::chess::Move;
+use crate::diff::{Finding, Place};
+
+/// The version of the keys. Keys are only ever added, so it stays 1.
+const SCHEMA: u32 = 1;
+
+/// The object of a command that gives no verdict: `schema`, then the keys of the object `facts`.
+pub fn object(facts: Value) -> Value {
+    let mut object = Map::from_iter([("schema".to_owned(), SCHEMA.into())]);
+    if let Value::Object(facts) = facts {
+        object.extend(facts);
+    }
+    object.into()
+}
+
+/// The object of a comparison: `schema`, `verdict`, the keys of `facts`, then `findings`.
+pub fn verdict(facts: Value, findings: &[Finding]) -> Value {
+    let verdict = if findings.is_empty() { "agree" } else { "differ" };
+    let mut object = object(json!({ "verdict": verdict }));
+    for (key, value) in facts.as_object().into_iter().flatten() {
+        object[key] = value.clone();
+    }
+    object["findings"] = findings.iter().map(finding).collect();
+    object
+}
+
+/// Moves as an array of UCI strings.
+pub fn moves(moves: &[Move]) -> Value {
+    moves.iter().map(Move::to_string).collect()
+}
+
+/// A place's `file`, `line`, `address` and `text`; what it lacks is left out.
+pub fn place(place: &Place) -> Value {
+    let mut object = json!({});
+    if let Some((file, line)) = &place.line {
+        object["file"] = json!(file);
+        object["line"] = json!(line);
+    }
+    if let Some(address) = place.address {
+        object["address"] = json!(address.0);
+    }
+    object["text"] = json!(place.text);
+    object
+}
+
+/// One element of `findings`.
+pub fn finding(finding: &Finding) -> Value {
+    let mut object = json!({
+        "kind": finding.kind.to_string(),
+        "summary": finding.summary,
+        "cause": finding.cause,
+        "repro": finding.repro,
+        "fen": finding.position.map(|position| position.to_string()),
+        "path": moves(&finding.path),
+        "missing": moves(&finding.missing),
+        "extra": moves(&finding.extra),
+        "duplicate": moves(&finding.duplicate),
+        "seen": finding.seen,
+    });
+    if let Some(Value::Object(keys)) =
+        finding.place.iter().chain(&finding.suspects).next().map(place)
+    {
+        keys.into_iter().for_each(|(key, value)| object[key] = value);
+    }
+    object["suspects"] = finding.suspects.iter().map(place).collect();
+    object["history"] = finding.history.iter().map(place).collect();
+    object["notes"] = finding.notes.iter().map(|note| (note.label, json!(note.lines))).collect();
+    object
+}

@@ -1,0 +1,8 @@
+//! Results as text, JSON, JUnit and HTML.
+//!
+//! Each function here gives a string or a JSON value, and prints nothing. Text carries ANSI
+//! styles, which the command line drops when its output is not a terminal.
+
+pub mod board;
+pub mod json;
+pub mod text;

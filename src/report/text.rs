@@ -1,0 +1,111 @@
+//! Findings for a terminal, and the small change that all text reports use.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+
+use super::board;
+use crate::chess::Move;
+use crate::diff::{Finding, Place};
+
+/// For what is wrong.
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+/// For what is right.
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+/// For headings.
+pub const STRONG: Style = Style::new().bold();
+
+/// `text` in a style.
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", printable(&text.to_string()))
+}
+
+/// `text` without the control characters through which a file or an engine could drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\t' { '\u{FFFD}' } else { c }).collect()
+}
+
+/// A number with commas between its thousands.
+pub fn thousands(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// "1 position", "10,000 positions".
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+/// The time that some cycles take at a clock rate, in a unit that suits it.
+pub fn time_at(cycles: u64, clock_hz: u64) -> String {
+    match cycles as f64 / clock_hz as f64 {
+        seconds @ ..1e-3 => format!("{:.0} µs", seconds * 1e6),
+        seconds @ ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        seconds @ ..120.0 => format!("{seconds:.1} s"),
+        seconds @ ..7200.0 => format!("{:.1} minutes", seconds / 60.0),
+        seconds => format!("{:.1} hours", seconds / 3600.0),
+    }
+}
+
+/// Moves in UCI notation, with spaces between them.
+pub fn move_list(moves: &[Move]) -> String {
+    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
+}
+
+/// Indented lines with a label before the first. No lines give no text.
+pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let labels = [format!("{label}:")].into_iter().chain(std::iter::repeat(String::new()));
+    let line =
+        |(label, line): (String, _)| format!("  {label:<9} {}\n", printable(AsRef::as_ref(&line)));
+    labels.zip(lines).map(line).collect()
+}
+
+/// Places one to a line, with their texts in a column.
+pub fn places(places: &[Place]) -> Vec<String> {
+    let width = places.iter().map(|place| place.label().len()).max().unwrap_or(0);
+    let line = |place: &Place| format!("{:width$}   {}", place.label(), place.text);
+    places.iter().map(|place| line(place).trim_end().to_owned()).collect()
+}
+
+/// A finding: its sentence, its board and all that is known of it.
+pub fn finding(finding: &Finding) -> String {
+    let mut text = styled(BAD, &finding.summary) + "\n";
+    if let Some(position) = &finding.position {
+        let mut caption = vec![position.to_string(), format!("{} to move", position.side())];
+        let lists = [
+            ("after", &finding.path),
+            ("missing", &finding.missing),
+            ("extra", &finding.extra),
+            ("twice", &finding.duplicate),
+        ];
+        let lists = lists.into_iter().filter(|(_, moves)| !moves.is_empty());
+        caption.extend(lists.map(|(label, moves)| format!("{label}: {}", move_list(moves))));
+        text += &board::with_caption(position, &caption);
+    }
+    text += &field("at", places(finding.place.as_slice()));
+    text += &field("last run", places(&finding.history));
+    for note in &finding.notes {
+        text += &field(note.label, &note.lines);
+    }
+    text += &field("suspect", places(&finding.suspects));
+    text + &field("repeat", Some(&finding.repro).filter(|repro| !repro.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{counted, field, time_at};
+
+    #[test]
+    fn figures_read_as_people_write_them() {
+        assert_eq!(counted(1, "position"), "1 position");
+        assert_eq!(counted(1_002_030, "node"), "1,002,030 nodes");
+        assert_eq!(time_at(25_000, 5_000_000), "5.0 ms");
+    }
+
+    #[test]
+    fn an_engines_output_cannot_drive_the_terminal() {
+        assert_eq!(field("output", ["\x1B[2J"]), "  output:   \u{FFFD}[2J\n");
+    }
+}
