@@ -4,11 +4,15 @@
 //! above them takes one.
 
 mod address;
+mod load;
+mod symbol_file;
 mod symbols;
 
 use std::collections::BTreeMap;
 
 pub use address::Address;
+pub use load::{Format, LoadOptions, load, to_intel_hex};
+pub use symbol_file::read_symbols;
 pub use symbols::Symbols;
 
 use crate::diagnostic::SourceLine;

@@ -10,6 +10,16 @@ use std::collections::BTreeMap;
 pub struct Symbols(BTreeMap<String, i64>);
 
 impl Symbols {
+    /// The names that have one value. A name that several scopes define is left out, since any
+    /// choice could be the wrong one.
+    pub fn unambiguous<S: Into<String>>(definitions: impl IntoIterator<Item = (S, i64)>) -> Self {
+        let mut values = BTreeMap::new();
+        for (name, value) in definitions {
+            values.entry(name.into()).or_insert(Some(value)).take_if(|known| *known != value);
+        }
+        Self(values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+    }
+
     /// Defines a name, in place of any earlier value.
     pub fn insert(&mut self, name: impl Into<String>, value: i64) {
         self.0.insert(name.into(), value);

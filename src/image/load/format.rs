@@ -1,0 +1,96 @@
+//! The formats, and how a file gives its own away.
+
+use std::path::Path;
+
+use super::record;
+use crate::files::decode;
+
+/// A kind of image file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The bytes themselves.
+    Binary,
+    /// A DOS or CP/M program: the bytes themselves, from offset 0100.
+    Com,
+    /// Bytes in hex, with or without addresses.
+    Dump,
+    /// Intel HEX.
+    IntelHex,
+    /// Motorola S-records.
+    SRecords,
+    /// The MOS Technology format that a KIM-1 punches.
+    PaperTape,
+    /// A linked ELF executable.
+    Elf,
+}
+
+const NAMES: [(&str, Format); 7] = [
+    ("binary", Format::Binary),
+    ("com", Format::Com),
+    ("dump", Format::Dump),
+    ("intel-hex", Format::IntelHex),
+    ("s-records", Format::SRecords),
+    ("paper-tape", Format::PaperTape),
+    ("elf", Format::Elf),
+];
+
+/// How much of a file is looked at to tell its format.
+const SAMPLE: usize = 4096;
+
+impl Format {
+    /// The format that a manifest calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, format)| format)
+    }
+
+    /// What manifests call the formats.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.iter().map(|&(name, _)| name)
+    }
+
+    /// The format of the file called `name`. Content decides where it can. Text is never taken
+    /// for machine code unless the name says so: a source file given by mistake must not run.
+    pub(super) fn of(name: &str, bytes: &[u8]) -> Self {
+        if bytes.starts_with(b"\x7FELF") {
+            return Self::Elf;
+        }
+        let text = decode(&bytes[..bytes.len().min(SAMPLE)]);
+        if let Some(format) = text.lines().find_map(Self::of_record) {
+            return format;
+        }
+        let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str().unwrap_or_default() {
+            "com" => Self::Com,
+            "bin" | "rom" | "img" => Self::Binary,
+            "elf" => Self::Elf,
+            "ihx" | "ihex" => Self::IntelHex,
+            "s19" | "s28" | "s37" | "srec" | "mot" => Self::SRecords,
+            "ptp" | "pap" => Self::PaperTape,
+            "hex" if text.trim_start().starts_with(':') => Self::IntelHex,
+            "hex" | "txt" | "dump" => Self::Dump,
+            _ if is_text(&text) => Self::Dump,
+            _ => Self::Binary,
+        }
+    }
+
+    /// The format that `line` has the shape of a record of.
+    fn of_record(line: &str) -> Option<Self> {
+        let (mark, digits) = line.trim_matches(record::is_padding).split_at_checked(1)?;
+        if digits.len() < 9 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return None;
+        }
+        match mark {
+            ":" => Some(Self::IntelHex),
+            "S" | "s" => Some(Self::SRecords),
+            ";" => Some(Self::PaperTape),
+            _ => None,
+        }
+    }
+}
+
+fn is_text(text: &str) -> bool {
+    let is_plain = |c: &char| c.is_ascii_graphic() || c.is_ascii_whitespace();
+    let has_controls = text.chars().any(|c| c.is_ascii_control() && !c.is_ascii_whitespace());
+    let plain = text.chars().filter(is_plain).count();
+    !has_controls && plain > 0 && plain * 10 >= text.chars().count() * 9
+}

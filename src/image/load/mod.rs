@@ -1,0 +1,89 @@
+//! Image files: telling their formats apart, and reading each.
+//!
+//! [`load`] takes a file's bytes and gives an [`Image`]. A file that is damaged, cut short or
+//! overlaps itself is refused, with its line if it has lines.
+
+mod dump;
+mod elf;
+mod format;
+mod intel;
+mod paper_tape;
+mod record;
+mod srecords;
+#[cfg(test)]
+mod tests;
+
+pub use format::Format;
+pub use intel::to_intel_hex;
+
+use super::{Address, Image, PlaceError};
+use crate::diagnostic::{Diagnostic, Flaw, SourceFile};
+use crate::files::decode;
+
+/// Where DOS and CP/M put a .COM file in its segment.
+const COM_START: u32 = 0x100;
+/// The most bytes that fit above it.
+const COM_LIMIT: usize = 0xFF00;
+
+/// What a file cannot say for itself.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadOptions {
+    /// The format, or `None` to tell it from the file.
+    pub format: Option<Format>,
+    /// Added to the address of every byte. A raw binary's own addresses start at 0.
+    pub offset: u32,
+    /// Where the CPU's data pointer 0 lies.
+    pub data_origin: Address,
+    /// Bytes in one step of the CPU's code pointers.
+    pub code_unit: u32,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { format: None, offset: 0, data_origin: Address(0), code_unit: 1 }
+    }
+}
+
+/// Reads the image in `bytes`, which came from the file called `name`.
+pub fn load(name: &str, bytes: &[u8], options: &LoadOptions) -> Result<Image, Diagnostic> {
+    let refuse = |why: String| Diagnostic::error(format!("{name}: {why}"));
+    let raw = |start: u32| {
+        let mut image = Image::default();
+        image.place(Address(start), bytes).map_err(|error| refuse(error.to_string()))?;
+        Ok(image)
+    };
+    let text = |read: fn(&SourceFile) -> Result<Image, Flaw>| {
+        let file = SourceFile::new(name, decode(bytes));
+        read(&file).map_err(|flaw| flaw.in_file(&file))
+    };
+    let image = match options.format.unwrap_or_else(|| Format::of(name, bytes)) {
+        Format::Binary => raw(0),
+        Format::Com if bytes.starts_with(b"MZ") => {
+            Err(refuse("this is a DOS .EXE file, which has to be relocated".into()))
+        }
+        Format::Com if bytes.len() > COM_LIMIT => {
+            Err(refuse(format!("a .COM file holds at most {COM_LIMIT} bytes")))
+        }
+        Format::Com => {
+            raw(COM_START).map(|image| Image { entry: Some(Address(COM_START)), ..image })
+        }
+        Format::Dump => text(dump::read),
+        Format::IntelHex => text(intel::read),
+        Format::SRecords => text(srecords::read),
+        Format::PaperTape => text(paper_tape::read),
+        Format::Elf => elf::read(bytes, options).map_err(|error| refuse(error.to_string())),
+    }?;
+    if image.size() == 0 {
+        return Err(refuse("there are no bytes to load".into()));
+    }
+    moved(image, options.offset).map_err(|error| refuse(error.to_string()))
+}
+
+fn moved(image: Image, offset: u32) -> Result<Image, PlaceError> {
+    let shift = |at: Address| at.0.checked_add(offset).map(Address).ok_or(PlaceError::TooHigh(at));
+    let mut result = Image { entry: image.entry.map(shift).transpose()?, ..Image::default() };
+    for (start, bytes) in image.segments() {
+        result.place(shift(start)?, bytes)?;
+    }
+    Ok(Image { symbols: image.symbols, ..result })
+}

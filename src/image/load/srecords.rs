@@ -1,0 +1,62 @@
+//! Motorola S-records: `S`, type, count, address, data, and the complement of their sum.
+
+use super::record::{self, Record, big_endian, sum};
+use crate::diagnostic::{Flaw, SourceFile};
+use crate::image::{Address, Image};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Header,
+    Data,
+    Count,
+    Entry,
+}
+
+/// Each type's mark, meaning and bytes of address.
+const TYPES: [(&str, Kind, usize); 9] = [
+    ("S0", Kind::Header, 2),
+    ("S1", Kind::Data, 2),
+    ("S2", Kind::Data, 3),
+    ("S3", Kind::Data, 4),
+    ("S5", Kind::Count, 2),
+    ("S6", Kind::Count, 3),
+    ("S7", Kind::Entry, 4),
+    ("S8", Kind::Entry, 3),
+    ("S9", Kind::Entry, 2),
+];
+
+pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
+    let mut image = Image::default();
+    let mut count = 0;
+    let mut is_closed = false;
+    for line in record::lines(file) {
+        // Motorola's early tools close a file with the bare mark.
+        if line.eq_ignore_ascii_case("S9") {
+            is_closed = true;
+            continue;
+        }
+        let start = line.get(..2).unwrap_or_default();
+        let known = TYPES.iter().find(|(mark, ..)| mark.eq_ignore_ascii_case(start));
+        let no_record = || line.flaw("this is no record: it does not start with S0-S3 or S5-S9");
+        let &(mark, kind, width) = known.ok_or_else(no_record)?;
+        let record = Record::parse(line, mark, 1)?;
+        if record.bytes.len() < width + 2 {
+            return Err(line.flaw("this record is too short for its address and checksum"));
+        }
+        record.verify(1, |body| !sum(body))?;
+        let (address, data) = record.bytes[1..record.bytes.len() - 1].split_at(width);
+        let address = big_endian(address);
+        match kind {
+            Kind::Header => count = 0,
+            Kind::Data => {
+                record.place(&mut image, address, data)?;
+                count += 1;
+            }
+            Kind::Count => record.verify_count(address, count)?,
+            // A file with no entry point says 0.
+            Kind::Entry => image.entry = (address != 0).then_some(Address(address)),
+        }
+        is_closed = matches!(kind, Kind::Count | Kind::Entry);
+    }
+    if is_closed { Ok(image) } else { Err(record::cut_short(file, "an S5 to S9 record")) }
+}
