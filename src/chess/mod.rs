@@ -19,20 +19,27 @@
 pub(crate) mod attacks;
 mod bitboard;
 mod castling;
+pub(crate) mod epd;
 mod fen;
 mod moves;
+pub(crate) mod pgn;
 mod piece;
 mod position;
 mod rules;
+pub(crate) mod san;
 mod setup;
 mod square;
 
 pub use bitboard::Bitboard;
 pub use castling::{Castling, Wing};
 pub use fen::FenError;
+pub(crate) use fen::excerpt;
 pub use moves::{Move, ParseMoveError};
 pub use piece::{Color, Piece, Role};
 pub use position::Position;
 pub use rules::{CastlingTest, Legality, Rules};
 pub use setup::{PositionError, Setup};
 pub use square::{ParseSquareError, Square};
+
+/// Gives the legal moves of a position, for the notations that depend on them.
+pub(crate) type LegalMoves = fn(&Position) -> Vec<Move>;

@@ -5,13 +5,60 @@
 /// Every line end becomes `\n` and every no-break space a space. The Ctrl-Z and NUL bytes with
 /// which CP/M and DOS pad a file are dropped.
 pub fn decode(bytes: &[u8]) -> String {
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8_or_latin1(bytes),
-    };
+    let mut text = Encoding::of(bytes).decode(bytes);
+    text.truncate(text.trim_end_matches(['\u{1A}', '\0']).len());
+    text
+}
+
+/// How a file's characters are stored.
+#[derive(Clone, Copy)]
+pub(super) enum Encoding {
+    /// UTF-8, with any byte that does not fit taken as Latin-1.
+    Bytes,
+    /// UTF-16, and how two bytes make a unit.
+    Utf16(fn([u8; 2]) -> u16),
+}
+
+impl Encoding {
+    /// The encoding that a file's first four bytes show.
+    pub fn of(start: &[u8]) -> Self {
+        match start {
+            [0xFF, 0xFE, ..] | [1..=0x7F, 0, _, 0, ..] => Self::Utf16(u16::from_le_bytes),
+            [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, _, ..] => Self::Utf16(u16::from_be_bytes),
+            _ => Self::Bytes,
+        }
+    }
+
+    /// The text in `bytes`, with plain line ends and spaces.
+    pub fn decode(self, bytes: &[u8]) -> String {
+        cleaned(&match self {
+            Self::Bytes => utf8_or_latin1(bytes),
+            Self::Utf16(unit) => utf16(bytes, unit),
+        })
+    }
+
+    /// How many of `bytes` can be decoded before the next are known: all but a character or a
+    /// CRLF that may be unfinished.
+    pub fn finished(self, bytes: &[u8]) -> usize {
+        match self {
+            Self::Bytes if bytes.ends_with(b"\r") => bytes.len() - 1,
+            Self::Bytes => {
+                let tail = bytes.iter().enumerate().rev().take(3);
+                let mut tail = tail.take_while(|(_, byte)| !byte.is_ascii());
+                tail.find(|(_, byte)| **byte >= 0xC0).map_or(bytes.len(), |(lead, _)| lead)
+            }
+            Self::Utf16(unit) => {
+                let units = bytes.as_chunks().0;
+                let open = matches!(units.last().copied().map(unit), Some(0x0D | 0xD800..0xDC00));
+                2 * (units.len() - usize::from(open))
+            }
+        }
+    }
+}
+
+fn cleaned(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
-    let mut characters = text.trim_end_matches(['\u{1A}', '\0']).chars().peekable();
+    let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
             '\r' => {

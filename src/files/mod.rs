@@ -1,17 +1,19 @@
-//! Reading and writing whole files.
+//! Reading and writing files.
 //!
 //! A [`Location`] is a file on disk or one embedded in the binary, so that a bundled engine
 //! finds its sources exactly as a user's does. Text is [decoded](decode) however it was saved,
-//! and output is written [whole or not at all](write_whole).
+//! whole or as a [`TextStream`], and output is written [whole or not at all](write_whole).
 
 mod decode;
 mod location;
+mod stream;
 mod write;
 
 use std::io;
 
 pub use decode::decode;
 pub use location::Location;
+pub use stream::TextStream;
 pub use write::{is_same_file, write_whole};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};

@@ -2,9 +2,10 @@
 //!
 //! [`suite`] is built in, [`generated`] makes any number from a seed, and [`varied`] makes a
 //! neighbour of a position that proved interesting. All three give only positions that pass
-//! [`is_sound`].
+//! [`is_sound`]. [`file`](mod@file) reads those of users.
 
 mod draft;
+pub mod file;
 mod games;
 mod generate;
 mod sound;

@@ -34,6 +34,11 @@ pub fn moves(position: &Position, rules: Rules) -> MoveList {
     list
 }
 
+/// The moves of standard chess, in the form that SAN and PGN ask for.
+pub fn legal_moves(position: &Position) -> Vec<Move> {
+    moves(position, Rules::STANDARD).to_vec()
+}
+
 /// Whether a move, which may be any move at all, is legal in standard chess.
 pub fn is_legal(position: &Position, mv: Move) -> bool {
     moves(position, Rules::STANDARD).contains(&mv)

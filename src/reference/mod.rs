@@ -10,6 +10,6 @@ pub mod search;
 mod tests;
 
 #[allow(unused_imports)]
-pub use generate::{MoveList, is_legal, moves};
+pub use generate::{MoveList, is_legal, legal_moves, moves};
 #[allow(unused_imports)]
 pub use perft::{divide, perft};

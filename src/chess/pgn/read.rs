@@ -1,0 +1,107 @@
+//! Following the main line of a game.
+
+use super::PgnError;
+use super::token::{self, Token};
+use crate::chess::{LegalMoves, Position, excerpt, san};
+use crate::files::TextStream;
+
+/// Whether the text opens with a tag, or with `1.` and a move.
+pub fn starts_game(text: &str) -> bool {
+    let first_move = text.strip_prefix("1.").and_then(|rest| rest.split_whitespace().next());
+    token::starts_tag(text) || first_move.is_some_and(san::is_move)
+}
+
+/// One game being read.
+pub struct MainLine {
+    legal: LegalMoves,
+    /// `None` after an error, when the rest of the game is passed over.
+    position: Option<Position>,
+    stage: Stage,
+    /// The line of the FEN tag, or else of the game's first word.
+    start_line: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Tags { has_event: bool },
+    Moves { plies: u32 },
+    Over,
+}
+
+impl MainLine {
+    /// A game that starts at the next character of `text`.
+    pub fn new(text: &TextStream, legal: LegalMoves) -> MainLine {
+        let stage = Stage::Tags { has_event: false };
+        MainLine { legal, position: Some(Position::start()), stage, start_line: text.line() }
+    }
+
+    /// The next position, the first included, or the game's one error; each with its line. After
+    /// `None`, `text` stands at the end of the game.
+    pub fn next(&mut self, text: &mut TextStream) -> Option<(u64, Result<Position, PgnError>)> {
+        while self.stage != Stage::Over {
+            text.pass(char::is_whitespace);
+            let (line, ahead) = (text.line(), text.ahead());
+            match self.stage {
+                Stage::Tags { has_event }
+                    if !ahead.starts_with(['[', ';', '%'])
+                        || has_event && ahead.starts_with("[Event ") =>
+                {
+                    self.stage = Stage::Moves { plies: 0 };
+                    match self.position {
+                        Some(start) => return Some((self.start_line, Ok(start))),
+                        None => continue,
+                    }
+                }
+                // A game may lack its result. After two plies, move 1 belongs to the next.
+                Stage::Moves { plies }
+                    if ahead.is_empty()
+                        || token::starts_tag(ahead)
+                        || plies >= 2 && starts_game(ahead) =>
+                {
+                    self.stage = Stage::Over;
+                    break;
+                }
+                _ => {}
+            }
+            match token::read(text).and_then(|token| self.follow(token, line)) {
+                Ok(Some(position)) => return Some((line, Ok(position))),
+                Err(error) if self.position.take().is_some() => return Some((line, Err(error))),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Takes in a token, and gives the position that it leads to, if it is a move.
+    fn follow(&mut self, token: Option<Token>, line: u64) -> Result<Option<Position>, PgnError> {
+        match (token, &mut self.stage) {
+            (Some(Token::Tag { name, value }), Stage::Tags { has_event }) => match name.as_str() {
+                "event" => *has_event = true,
+                "fen" if self.position.is_some() && !value.is_empty() => {
+                    self.position = Some(value.parse().map_err(PgnError::Fen)?);
+                    self.start_line = line;
+                }
+                "variant" if !is_standard(&value) => {
+                    return Err(PgnError::Variant(excerpt(&value)));
+                }
+                _ => {}
+            },
+            (Some(Token::Move(word)), Stage::Moves { plies }) => {
+                *plies = plies.saturating_add(1);
+                let Some(position) = self.position else { return Ok(None) };
+                let mv = san::read(&position, &word, self.legal).map_err(|cause| {
+                    PgnError::Move { number: position.fullmove(), cause, fen: position.to_string() }
+                })?;
+                self.position = Some(position.after(mv));
+                return Ok(self.position);
+            }
+            (Some(Token::Result), stage) => *stage = Stage::Over,
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+fn is_standard(variant: &str) -> bool {
+    ["", "?", "standard", "normal", "chess", "from position"].contains(&&*variant.to_lowercase())
+}

@@ -1,0 +1,113 @@
+//! The words of PGN. Comments, glyphs, move numbers and variations never leave this file.
+
+use super::PgnError;
+use crate::files::TextStream;
+
+/// More bytes than any move has.
+const LONGEST_WORD: usize = 64;
+/// Four times what the standard allows a tag.
+const LONGEST_TAG: usize = 1024;
+const QUOTES: [char; 5] = ['"', '“', '”', '\u{93}', '\u{94}'];
+const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "1/2", "0.5-0.5", "1:0", "0:1"];
+
+/// A word that bears on the main line.
+pub enum Token {
+    Tag { name: String, value: String },
+    Move(String),
+    Result,
+}
+
+/// Whether the text opens with a tag such as `[Event "`.
+pub fn starts_tag(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('[').map(str::trim_start) else { return false };
+    let value = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    value.len() < name.len() && value.trim_start().starts_with(QUOTES)
+}
+
+/// Reads one word, tag, comment or variation, which starts at the next character. Gives `None` if
+/// the main line has no use for it.
+pub fn read(text: &mut TextStream) -> Result<Option<Token>, PgnError> {
+    match text.peek() {
+        Some('[') => return read_tag(text).map(Some),
+        Some('{') => skip_comment(text)?,
+        Some('(') => skip_variation(text)?,
+        Some(';' | '%') => text.pass(|c| c != '\n'),
+        Some(closer @ (')' | '}' | ']')) => {
+            text.next();
+            return Err(PgnError::Unopened(closer));
+        }
+        Some('$') => {
+            text.next();
+            text.pass(|c| c.is_ascii_digit());
+        }
+        _ => {
+            let word = text.gather(LONGEST_WORD, |c| !c.is_whitespace() && !"[]{}();$".contains(c));
+            return Ok(classify(&word));
+        }
+    }
+    Ok(None)
+}
+
+fn classify(word: &str) -> Option<Token> {
+    if word == "*" || RESULTS.contains(&word.replace(['–', '—'], "-").as_str()) {
+        return Some(Token::Result);
+    }
+    let word = without_number(word);
+    let is_null_move = word == "--";
+    let is_glyph = !word.contains(char::is_alphanumeric) || matches!(word, "N" | "ep" | "e.p.");
+    (is_null_move || !is_glyph).then(|| Token::Move(word.to_owned()))
+}
+
+/// The word less a leading `12.`, `12...` or `...`. The zeros of `0-0` are no number.
+fn without_number(word: &str) -> &str {
+    let dots = ['.', '…'];
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    if rest.is_empty() || rest.starts_with(dots) { rest.trim_start_matches(dots) } else { word }
+}
+
+fn read_tag(text: &mut TextStream) -> Result<Token, PgnError> {
+    text.next();
+    let mut tag = String::new();
+    loop {
+        // Values hold stray quotes and brackets, so only the two together close a tag.
+        let may_close = !tag.contains(QUOTES) || tag.trim_end().ends_with(QUOTES);
+        match text.next() {
+            Some(']') if may_close => break,
+            Some('\n') if text.peek() == Some('[') => return Err(PgnError::Unclosed("tag")),
+            Some(character) if tag.len() < LONGEST_TAG => tag.push(character),
+            _ => return Err(PgnError::Unclosed("tag")),
+        }
+    }
+    let (name, value) = tag.split_once(QUOTES).or(tag.split_once(' ')).unwrap_or((&tag, ""));
+    let value = value.trim().trim_end_matches(QUOTES);
+    Ok(Token::Tag { name: name.trim().to_ascii_lowercase(), value: value.to_owned() })
+}
+
+/// Passes over a comment in braces. One that runs into the next game is not closed.
+pub fn skip_comment(text: &mut TextStream) -> Result<(), PgnError> {
+    loop {
+        match text.next() {
+            Some('}') => return Ok(()),
+            Some('\n') if text.ahead().starts_with("[Event \"") => break,
+            Some(_) => {}
+            None => break,
+        }
+    }
+    Err(PgnError::Unclosed("comment"))
+}
+
+fn skip_variation(text: &mut TextStream) -> Result<(), PgnError> {
+    let mut depth = 0u64;
+    while !starts_tag(text.ahead()) {
+        match text.next() {
+            Some('(') => depth += 1,
+            Some(')') if depth == 1 => return Ok(()),
+            Some(')') => depth -= 1,
+            Some('{') => skip_comment(text)?,
+            Some(';') => text.pass(|c| c != '\n'),
+            Some(_) => {}
+            None => break,
+        }
+    }
+    Err(PgnError::Unclosed("variation"))
+}

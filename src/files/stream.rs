@@ -1,0 +1,183 @@
+//! Text of any length, decoded a piece at a time.
+
+use std::io::{self, ErrorKind, Read};
+
+use super::decode::Encoding;
+
+/// Bytes asked of the source at once.
+const PIECE: usize = 16 << 10;
+/// Bytes of a line that [`TextStream::ahead`] shows at least.
+const LOOKAHEAD: usize = 256;
+
+/// The characters that [`decode`](super::decode) would give, in constant memory.
+///
+/// A NUL byte ends a line, unless a line end stands next to it. A read error ends the stream and
+/// waits in [`TextStream::take_error`].
+pub struct TextStream {
+    /// `None` once it has ended.
+    source: Option<Box<dyn Read + Send>>,
+    encoding: Option<Encoding>,
+    undecoded: Vec<u8>,
+    text: String,
+    /// How much of `text` has been given out.
+    at: usize,
+    /// The last character added to `text`.
+    last: char,
+    /// Whether a NUL has been read whose line has not been ended yet.
+    after_nul: bool,
+    line: u64,
+    error: Option<io::Error>,
+}
+
+impl TextStream {
+    /// A stream over a file, a pipe or bytes.
+    pub fn new(source: impl Read + Send + 'static) -> Self {
+        Self {
+            source: Some(Box::new(source)),
+            encoding: None,
+            undecoded: Vec::new(),
+            text: String::new(),
+            at: 0,
+            last: '\n',
+            after_nul: false,
+            line: 1,
+            error: None,
+        }
+    }
+
+    /// The line of the next character, counted from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// The text that comes next: the rest of the line or 256 bytes of it, and maybe more.
+    pub fn ahead(&mut self) -> &str {
+        while self.source.is_some()
+            && self.text.len() - self.at < LOOKAHEAD
+            && !self.text[self.at..].contains('\n')
+        {
+            self.refill();
+        }
+        &self.text[self.at..]
+    }
+
+    /// The next character, left in place.
+    pub fn peek(&mut self) -> Option<char> {
+        while self.source.is_some() && self.at == self.text.len() {
+            self.refill();
+        }
+        self.text[self.at..].chars().next()
+    }
+
+    /// The next character, if it is wanted.
+    pub fn next_if(&mut self, wanted: impl FnOnce(char) -> bool) -> Option<char> {
+        let character = self.peek().filter(|&character| wanted(character))?;
+        self.at += character.len_utf8();
+        self.line += u64::from(character == '\n');
+        Some(character)
+    }
+
+    /// Passes over the characters that are wanted.
+    pub fn pass(&mut self, wanted: impl Fn(char) -> bool) {
+        while self.next_if(&wanted).is_some() {}
+    }
+
+    /// Passes over the characters that are wanted, and gives them until `limit` bytes are reached.
+    pub fn gather(&mut self, limit: usize, wanted: impl Fn(char) -> bool) -> String {
+        let mut gathered = String::new();
+        while let Some(character) = self.next_if(&wanted) {
+            if gathered.len() < limit {
+                gathered.push(character);
+            }
+        }
+        gathered
+    }
+
+    /// The error that ended the stream, once.
+    pub fn take_error(&mut self) -> Option<io::Error> {
+        self.error.take()
+    }
+
+    fn refill(&mut self) {
+        self.read_piece();
+        let ended = self.source.is_none();
+        if self.encoding.is_none() && self.undecoded.len() < 4 && !ended {
+            return;
+        }
+        let encoding = *self.encoding.get_or_insert_with(|| Encoding::of(&self.undecoded));
+        let count = if ended { self.undecoded.len() } else { encoding.finished(&self.undecoded) };
+        self.text.drain(..std::mem::take(&mut self.at));
+        for character in encoding.decode(self.undecoded.drain(..count).as_slice()).chars() {
+            if matches!(character, '\0' | '\u{1A}') {
+                self.after_nul = true;
+                continue;
+            }
+            if std::mem::take(&mut self.after_nul) && self.last != '\n' && character != '\n' {
+                self.text.push('\n');
+            }
+            self.text.push(character);
+            self.last = character;
+        }
+    }
+
+    fn read_piece(&mut self) {
+        let Some(source) = &mut self.source else { return };
+        let mut piece = [0; PIECE];
+        match source.read(&mut piece) {
+            Ok(0) => self.source = None,
+            Ok(count) => self.undecoded.extend(&piece[..count]),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => (self.source, self.error) = (None, Some(error)),
+        }
+    }
+}
+
+impl Iterator for TextStream {
+    type Item = char;
+
+    fn next(&mut self) -> Option<char> {
+        self.next_if(|_| true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{self, Cursor, Read};
+
+    use proptest::proptest;
+
+    use super::TextStream;
+    use crate::files::decode;
+    use crate::testing::seeded;
+
+    /// A pipe that gives one byte at a time.
+    struct Trickle(Cursor<Vec<u8>>);
+
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.read(&mut buffer[..1])
+        }
+    }
+
+    fn trickled(bytes: &[u8]) -> String {
+        TextStream::new(Trickle(Cursor::new(bytes.to_vec()))).collect()
+    }
+
+    #[test]
+    fn a_nul_ends_a_line_that_nothing_else_ends() {
+        assert_eq!(trickled(b"one\0two\0\r\nthree\n\0four\0\x1A"), "one\ntwo\nthree\nfour");
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn pieces_decode_as_the_whole_does(text in "ab[a\r\né♞𝄞\u{A0}]{0,20}") {
+            let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            let latin: Vec<u8> = text.chars().filter_map(|c| u8::try_from(c).ok()).collect();
+            for saved in [text.as_bytes(), &wide, &latin] {
+                assert_eq!(trickled(saved), decode(saved));
+            }
+        }
+    }
+}

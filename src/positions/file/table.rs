@@ -1,0 +1,81 @@
+//! Tables whose header says what each column holds.
+
+use super::Cause;
+use super::line::find_board;
+use crate::chess::epd::{self, DELIMITERS, Epd};
+
+/// The first row of a CSV file, or of one like it.
+pub struct Header {
+    delimiter: char,
+    columns: Vec<Column>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Fen,
+    /// The counts at one depth: `D3`, `perft(3)`, `n3`, `3`.
+    CountAt(u32),
+    /// The depth of the row's `Count`.
+    Depth,
+    Count,
+    Other,
+}
+
+impl Header {
+    /// The header in a line of several cells, one of them named `FEN`, `EPD` or `position`.
+    pub fn parse(line: &str) -> Option<Header> {
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            let columns: Vec<Column> = epd::cells(line, delimiter).map(Column::named).collect();
+            (columns.len() > 1 && columns.contains(&Column::Fen))
+                .then_some(Header { delimiter, columns })
+        })
+    }
+
+    /// Reads a row. Gives `None` for a line that has no board under a FEN heading.
+    pub fn read(&self, line: &str) -> Option<Result<Epd, Cause>> {
+        let cells: Vec<&str> = epd::cells(line, self.delimiter).collect();
+        let fen = self.under(Column::Fen, &cells).find(|cell| find_board(cell) == Some(0))?;
+        Some(self.read_row(fen, &cells))
+    }
+
+    fn read_row(&self, fen: &str, cells: &[&str]) -> Result<Epd, Cause> {
+        let mut row: Epd = fen.parse()?;
+        if cells.iter().skip(self.columns.len()).any(|cell| !cell.is_empty()) {
+            return Err(Cause::ExtraCells(self.columns.len()));
+        }
+        let depth = self.under(Column::Depth, cells).next();
+        for (&column, cell) in self.columns.iter().zip(cells).filter(|pair| !pair.1.is_empty()) {
+            let depth = match (column, depth) {
+                (Column::CountAt(depth), _) => depth,
+                (Column::Count, Some(depth)) => epd::read_depth(depth)?,
+                _ => continue,
+            };
+            row.counts.extend(epd::read_cell(depth, cell)?);
+        }
+        Ok(row)
+    }
+
+    fn under<'a>(&self, column: Column, cells: &[&'a str]) -> impl Iterator<Item = &'a str> {
+        self.columns.iter().zip(cells).filter(move |pair| *pair.0 == column).map(|pair| *pair.1)
+    }
+}
+
+impl Column {
+    fn named(name: &str) -> Column {
+        let letters: String = name.to_lowercase().chars().filter(|c| c.is_alphabetic()).collect();
+        let digits: String = name.chars().filter(char::is_ascii_digit).collect();
+        let names_count = ["perft", "node", "count", "leaves", "expected"]
+            .iter()
+            .any(|word| letters.contains(word));
+        let names_depth =
+            matches!(letters.as_str(), "d" | "depth" | "ply" | "plies" | "perftdepth");
+        match (letters.as_str(), digits.parse()) {
+            ("fen" | "epd" | "position" | "fenstring", Err(_)) => Column::Fen,
+            ("" | "n" | "p", Ok(depth)) => Column::CountAt(depth),
+            (_, Ok(depth)) if names_count || names_depth => Column::CountAt(depth),
+            (_, Err(_)) if names_depth => Column::Depth,
+            (_, Err(_)) if names_count => Column::Count,
+            _ => Column::Other,
+        }
+    }
+}
