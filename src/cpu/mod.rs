@@ -10,6 +10,7 @@ mod encoder;
 mod instruction;
 mod map;
 mod model;
+mod z80;
 
 pub use self::core::{Core, Cost, Stop, Trap};
 pub use bus::Bus;
@@ -25,7 +26,7 @@ pub static MODELS: &[&Model] = &[
     // Atmel AVR
 
     // Zilog Z80
-
+    &z80::Z80,
     // MOS 6502
 ];
 

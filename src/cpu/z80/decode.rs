@@ -1,0 +1,57 @@
+//! From bytes to text and control flow.
+
+use super::forms::{Form, Operand, form_of};
+use crate::cpu::{Flow, Instruction};
+
+/// Disassembles the instruction that `bytes` start with.
+pub fn decode(bytes: &[u8], pointer: u32) -> Option<Instruction> {
+    let form = form_of(bytes)?;
+    let next = (pointer as u16).wrapping_add(form.length() as u16);
+    let value = |(operand, offset): (Operand, usize)| match operand {
+        Operand::Name(_) => None,
+        Operand::Number(number) => Some(number.into()),
+        Operand::Byte | Operand::AtPort | Operand::Indexed(_) => Some(bytes[offset].into()),
+        Operand::Word | Operand::AtWord => {
+            Some(u16::from_le_bytes([bytes[offset], bytes[offset + 1]]))
+        }
+        Operand::Relative => Some(next.wrapping_add_signed((bytes[offset] as i8).into())),
+    };
+    let operands: Vec<String> =
+        form.fields().map(|field| spell(field.0, value(field).unwrap_or(0))).collect();
+    Some(Instruction {
+        length: form.length(),
+        text: format!("{} {}", form.mnemonic, operands.join(",")).trim_end().to_owned(),
+        flow: flow(form, form.fields().last().and_then(value).map(u32::from)),
+    })
+}
+
+fn spell(operand: Operand, value: u16) -> String {
+    match operand {
+        Operand::Name(name) => name.to_owned(),
+        Operand::Number(_) | Operand::Byte => number(value, 2),
+        Operand::Word | Operand::Relative => number(value, 4),
+        Operand::AtPort => format!("({})", number(value, 2)),
+        Operand::AtWord => format!("({})", number(value, 4)),
+        Operand::Indexed(register) => format!("({register}{:+})", value as i8),
+    }
+}
+
+/// A number as Zilog writes it: `7`, `38h`, `0ffh`.
+fn number(value: u16, digits: usize) -> String {
+    if value < 10 {
+        return value.to_string();
+    }
+    let hex = format!("{value:0digits$x}h");
+    if hex.starts_with(char::is_alphabetic) { format!("0{hex}") } else { hex }
+}
+
+/// Where control goes, given the value of the last operand.
+fn flow(form: &Form, target: Option<u32>) -> Flow {
+    match (form.mnemonic, form.operands.len()) {
+        ("jp" | "jr", 1) => Flow::Jump(target),
+        ("call" | "rst", 1) => Flow::Call(target),
+        ("ret" | "reti" | "retn", 0) => Flow::Return,
+        ("jp" | "jr" | "call" | "ret" | "djnz", _) => Flow::Branch(target),
+        _ => Flow::Next,
+    }
+}

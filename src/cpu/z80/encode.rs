@@ -1,0 +1,215 @@
+//! From Zilog's mnemonics to bytes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use super::forms::{FORMS, Form, Operand};
+use crate::cpu::{Dialect, Encoder, Scope};
+use crate::diagnostic::{Flaw, Text, did_you_mean};
+
+/// Each mnemonic's forms, shortest first.
+static BY_MNEMONIC: LazyLock<BTreeMap<&str, Vec<&Form>>> = LazyLock::new(|| {
+    let mut forms: BTreeMap<&str, Vec<&Form>> = BTreeMap::new();
+    FORMS.iter().for_each(|form| forms.entry(form.mnemonic).or_default().push(form));
+    forms.values_mut().for_each(|forms| forms.sort_by_key(|form| form.length()));
+    forms
+});
+
+/// The operands that are no expressions.
+static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let name =
+        |operand: &Operand| if let Operand::Name(name) = *operand { Some(name) } else { None };
+    FORMS.iter().flat_map(|form| &form.operands).filter_map(name).collect()
+});
+
+/// The Z80's part of the assembler.
+pub struct ZilogEncoder;
+
+impl Encoder for ZilogEncoder {
+    fn dialect(&self) -> Dialect {
+        Dialect::Zilog
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        BY_MNEMONIC.contains_key(word.to_ascii_lowercase().as_str())
+    }
+
+    fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
+        let instruction = instruction.trim();
+        let end = instruction.find(|c: char| c.is_whitespace() || c == '(' || c == '[');
+        let word = instruction.slice(..end.unwrap_or(instruction.len()));
+        let mnemonic = word.to_ascii_lowercase();
+        let forms = BY_MNEMONIC.get(mnemonic.as_str()).ok_or_else(|| {
+            word.flaw(format!("the Z80 has no instruction `{word}`"))
+                .with_help(did_you_mean(&mnemonic, BY_MNEMONIC.keys()))
+        })?;
+        let operands = instruction.slice(word.len()..).operands();
+        let mut written: Vec<Written<'_>> = operands.into_iter().map(Written::read).collect();
+        follow_zilog(&mnemonic, &mut written);
+
+        let mut fitting: Vec<&Form> =
+            forms.iter().copied().filter(|form| fits(form, &written)).collect();
+        narrow_by_number(&mut fitting, &written, scope)?;
+        let long_enough = fitting.iter().find(|form| form.length() >= scope.least_length());
+        match long_enough.or(fitting.last()) {
+            Some(form) => emit(form, &written, scope),
+            None => Err(no_such_form(instruction, forms, &written)),
+        }
+    }
+}
+
+/// An operand as it is written.
+#[derive(Clone, Copy)]
+enum Written<'a> {
+    Name(&'static str),
+    /// An index register in brackets, and the displacement with its sign.
+    Indexed(&'static str, Text<'a>),
+    /// An expression in brackets.
+    At(Text<'a>),
+    Value(Text<'a>),
+}
+
+impl<'a> Written<'a> {
+    fn read(text: Text<'a>) -> Self {
+        let name = |spelling: &str| NAMES.get(spelling.to_ascii_lowercase().as_str()).copied();
+        let Some(inside) = inside_brackets(text) else {
+            return name(&text).map_or(Self::Value(text), Self::Name);
+        };
+        if let Some(name) = name(&format!("({inside})")) {
+            return Self::Name(name);
+        }
+        let sign = inside.find(['+', '-']).unwrap_or(0);
+        match name(inside[..sign].trim_end()) {
+            Some(register @ ("ix" | "iy")) => Self::Indexed(register, inside.slice(sign..)),
+            _ => Self::At(inside),
+        }
+    }
+}
+
+/// What stands between a bracket that opens `text` and its partner, if that closes it.
+fn inside_brackets(text: Text<'_>) -> Option<Text<'_>> {
+    if !matches!(text.as_bytes(), [b'(', .., b')'] | [b'[', .., b']']) {
+        return None;
+    }
+    let inside = text.slice(1..text.len() - 1);
+    let (mut depth, mut quote) = (0usize, None);
+    for character in inside.chars() {
+        match (quote, character) {
+            (Some(open), _) if character == open => quote = None,
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '(' | '[') => depth += 1,
+            (None, ')' | ']') => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+    }
+    Some(inside.trim())
+}
+
+/// Rewrites the spellings that other assemblers allow as the data book has them.
+fn follow_zilog(mnemonic: &str, written: &mut Vec<Written<'_>>) {
+    match (mnemonic, written.as_slice()) {
+        ("add" | "adc" | "sbc", [_]) => written.insert(0, Written::Name("a")),
+        ("sub" | "and" | "xor" | "or" | "cp", [Written::Name("a"), _]) => _ = written.remove(0),
+        ("ex", [Written::Name("af"), Written::Name("af")]) => written[1] = Written::Name("af'"),
+        _ => {}
+    }
+}
+
+fn fits(form: &Form, written: &[Written<'_>]) -> bool {
+    let fits = |pair: (&Operand, &Written<'_>)| match (*pair.0, *pair.1) {
+        (Operand::Name(wanted), Written::Name(name))
+        | (Operand::Indexed(wanted), Written::Indexed(name, _)) => wanted == name,
+        (Operand::Indexed("ix"), Written::Name("(ix)"))
+        | (Operand::Indexed("iy"), Written::Name("(iy)"))
+        | (Operand::AtPort | Operand::AtWord, Written::At(_))
+        | (Operand::Number(_) | Operand::Byte | Operand::Word, Written::Value(_))
+        | (Operand::Relative, Written::Value(_)) => true,
+        _ => false,
+    };
+    form.operands.len() == written.len() && form.operands.iter().zip(written).all(fits)
+}
+
+/// Keeps the forms whose opcode holds the number written, if their opcodes hold one.
+fn narrow_by_number(
+    forms: &mut Vec<&Form>,
+    written: &[Written<'_>],
+    scope: &dyn Scope,
+) -> Result<(), Flaw> {
+    let number = |form: &Form| match form.operands.first() {
+        Some(&Operand::Number(number)) => Some(i64::from(number)),
+        _ => None,
+    };
+    let choices: Vec<i64> = forms.iter().filter_map(|form| number(form)).collect();
+    let ([_, ..], [Written::Value(text), ..]) = (choices.as_slice(), written) else {
+        return Ok(());
+    };
+    let value = scope.value(*text)?;
+    if value.is_known && !choices.contains(&value.number) {
+        let (mnemonic, wrong) = (forms[0].mnemonic, value.number);
+        let choices: Vec<String> = choices.iter().map(i64::to_string).collect();
+        return Err(text.flaw(format!("`{mnemonic}` takes {}, not {wrong}", choices.join(", "))));
+    }
+    forms.retain(|form| !value.is_known || number(form) == Some(value.number));
+    Ok(())
+}
+
+fn emit(form: &Form, written: &[Written<'_>], scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
+    let mut bytes = form.prefix.clone();
+    bytes.resize(form.length(), 0);
+    bytes[form.opcode_offset()] = form.opcode;
+    for ((operand, offset), written) in form.fields().zip(written) {
+        let (Written::Indexed(_, text) | Written::At(text) | Written::Value(text)) = *written
+        else {
+            continue;
+        };
+        let value = scope.value(text)?;
+        let within = |range: RangeInclusive<i64>, what: &str| {
+            let fits = !value.is_known || range.contains(&value.number);
+            let flaw = || text.flaw(format!("{} does not fit in {what}", value.number));
+            fits.then_some(value.number).ok_or_else(flaw)
+        };
+        let field = match operand {
+            Operand::Name(_) | Operand::Number(_) => continue,
+            // A mask such as `not 80h` is as low as -256.
+            Operand::Byte => within(-0x100..=0xFF, "a byte")?,
+            Operand::AtPort => within(0..=0xFF, "a port number of 8 bits")?,
+            Operand::Word | Operand::AtWord => within(-0x1_0000..=0xFFFF, "a word")?,
+            Operand::Indexed(_) => within(-0x80..=0x7F, "a displacement, from -128 to 127")?,
+            Operand::Relative => distance(within(-0x80..=0x1_0080, "an address")?, text, scope)?,
+        };
+        bytes[offset..][..operand.width()].copy_from_slice(&field.to_le_bytes()[..operand.width()]);
+    }
+    Ok(bytes)
+}
+
+/// How far `target` lies from the end of a relative jump. The program counter wraps.
+fn distance(target: i64, text: Text<'_>, scope: &dyn Scope) -> Result<i64, Flaw> {
+    let distance = target.wrapping_sub(scope.here() + 2) as i16;
+    i8::try_from(distance).map(i64::from).map_err(|_| {
+        text.flaw(format!("the target is {distance} bytes away, outside -128 to 127"))
+            .with_help("`jp` reaches any address".to_owned())
+    })
+}
+
+fn no_such_form(instruction: Text<'_>, forms: &[&Form], written: &[Written<'_>]) -> Flaw {
+    let mnemonic = forms[0].mnemonic;
+    let unbracketed: Vec<Written<'_>> = written
+        .iter()
+        .map(
+            |&operand| if let Written::At(text) = operand { Written::Value(text) } else { operand },
+        )
+        .collect();
+    let help = forms.iter().any(|form| fits(form, &unbracketed)).then(|| {
+        "brackets around a whole operand mean memory; leave them out to mean the number".to_owned()
+    });
+    let message = match written.len() {
+        count if forms.iter().any(|form| form.operands.len() == count) => {
+            format!("the Z80 has no `{mnemonic}` with these operands")
+        }
+        0 => format!("`{mnemonic}` needs an operand"),
+        1 => format!("`{mnemonic}` does not take one operand"),
+        count => format!("`{mnemonic}` does not take {count} operands"),
+    };
+    instruction.flaw(message).with_help(help)
+}
