@@ -50,7 +50,7 @@ impl Bitboard {
 
     /// The lowest square.
     pub const fn first(self) -> Option<Square> {
-        Square::from_index(self.0.trailing_zeros() as usize)
+        if self.is_empty() { None } else { Square::from_index(self.0.trailing_zeros() as usize) }
     }
 
     /// This set and one more square.

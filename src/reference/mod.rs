@@ -1,8 +1,10 @@
 //! The native engine that guests are compared with.
 //!
 //! [`moves`] is the oracle: a plain generator that follows any rule profile. [`perft`] and
-//! [`divide`] count the tree that it spans.
+//! [`divide`] count the tree that it spans; for standard chess they take a faster path of their
+//! own, which tests hold equal to it.
 
+mod count;
 mod generate;
 mod perft;
 pub mod search;

@@ -1,5 +1,6 @@
 //! Counting the move paths of a given length.
 
+use super::count::count;
 use super::moves;
 use crate::chess::{Move, Position, Rules};
 
@@ -8,11 +9,29 @@ use crate::chess::{Move, Position, Rules};
 /// A line that ends sooner counts for nothing, be it by mate, by stalemate or, among pseudo-legal
 /// moves, by the capture of a king.
 pub fn perft(position: &Position, rules: Rules, depth: u32) -> u64 {
+    let standard = Rules {
+        fifty_move: rules.fifty_move,
+        castling_test: rules.castling_test,
+        ..Rules::STANDARD
+    };
+    if depth > 1
+        && rules == standard
+        && !position.is_king_captured()
+        && !position.can_capture_king()
+    {
+        count(position, depth)
+    } else {
+        plain_perft(position, rules, depth)
+    }
+}
+
+/// [`perft`] by the plain generator alone.
+pub(super) fn plain_perft(position: &Position, rules: Rules, depth: u32) -> u64 {
     match depth {
         0 => 1,
         1 => moves(position, rules).len() as u64,
         _ => {
-            let below = |&mv| perft(&position.after(mv), rules, depth - 1);
+            let below = |&mv| plain_perft(&position.after(mv), rules, depth - 1);
             moves(position, rules).iter().map(below).sum()
         }
     }
