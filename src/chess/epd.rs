@@ -38,7 +38,7 @@ pub enum EpdError {
     NoCount(u32),
     #[error("the count for depth {0} is `{1}`, not a whole number below 2^64")]
     Count(u32, String),
-    #[error("the count for depth {0} is `{1}`, which a spreadsheet has rounded")]
+    #[error("the count for depth {0} is `{1}`, an exponent form that spreadsheets round")]
     Rounded(u32, String),
     #[error("`moves` cannot follow a FEN; give the position after them, or a PGN")]
     Moves,
@@ -50,15 +50,15 @@ impl FromStr for Epd {
     fn from_str(line: &str) -> Result<Epd, EpdError> {
         let (fen, rest) = split_fen(line.trim_start());
         let mut setup = fen.parse::<Position>()?.setup();
-        let rest = rest.strip_prefix(QUOTES).unwrap_or(rest).trim_start_matches(' ');
+        let rest = without_comment(rest.strip_prefix(QUOTES).unwrap_or(rest)).trim_matches(' ');
         let delimiter = rest.chars().next().filter(|c| DELIMITERS.contains(c));
         let rest = &rest[delimiter.map_or(0, char::len_utf8)..];
         let is_number = |text: &str| text.starts_with(|c: char| !c.is_alphabetic());
         let delimiter = delimiter.unwrap_or(if is_number(rest) { ' ' } else { ';' });
 
         let mut counts = Vec::new();
-        let mut place = 0;
-        for cell in cells(without_comment(rest), delimiter) {
+        let (mut place, mut operation, mut has_bare_counts) = (0, None, false);
+        for cell in cells(rest, delimiter) {
             let (opcode, operand) = cell.split_once(char::is_whitespace).unwrap_or((cell, ""));
             let counter = |name| {
                 operand.trim().parse().map_err(|_| FenError::Counter(name, excerpt(operand)))
@@ -69,11 +69,17 @@ impl FromStr for Epd {
                 "fmvn" => setup.fullmove = counter("move number")?,
                 "moves" => return Err(EpdError::Moves),
                 _ if starts_count(cell) => counts.extend(read_counts(cell)?),
-                _ if cell.is_empty() || is_number(cell) || place > 0 && !counts.is_empty() => {
+                "" => place += 1,
+                // Among bare numbers, words would leave the depths in doubt.
+                _ if is_number(cell) || has_bare_counts => {
                     place += 1;
+                    if let Some(words) = operation {
+                        return Err(EpdError::Count(place, excerpt(words)));
+                    }
                     counts.extend(read_cell(place, cell)?);
+                    has_bare_counts = true;
                 }
-                _ => {}
+                _ => operation = operation.or(Some(cell)),
             }
         }
         Ok(Epd { position: setup.try_into().map_err(FenError::Impossible)?, counts })
@@ -104,15 +110,18 @@ fn split_fen(line: &str) -> (&str, &str) {
     line.split_at(cell.len() - rest.len())
 }
 
-/// The line up to a `#` or `//` that opens a word outside quotes.
+/// The line up to a `#` or `//` that stands outside quotes, with a space before or after it.
 pub fn without_comment(line: &str) -> &str {
-    let (mut quoted, mut in_word) = (false, false);
+    let mut quoted = false;
     for (at, character) in line.char_indices() {
-        if !quoted && !in_word && (character == '#' || line[at..].starts_with("//")) {
-            return &line[..at];
+        let (before, rest) = line.split_at(at);
+        if let Some(after) = rest.strip_prefix('#').or(rest.strip_prefix("//"))
+            && !quoted
+            && (before.ends_with(' ') || after.starts_with(' '))
+        {
+            return before;
         }
         quoted ^= character == '"';
-        in_word = !character.is_whitespace() && !DELIMITERS.contains(&character);
     }
     line
 }
@@ -212,13 +221,13 @@ mod tests {
             " D1 15; D3 1,197; id \"a; D2 5\"; c0 \"#1\"",
             " 0 1 D1 15 D3 1 197 # D4 1",
             ";D1: 15;D3=1197 // note",
+            ";D1 15;;D3 1197;; id \"x\"",
             " bm Rh8#; perft 1 15; depth 3 1197",
             ",15,,1197",
             " 0 1\",\"15\",\"\",\"1,197\"",
             " ; 15 ; - ; 1.197 ;",
             "\t15.0\t\t1197",
             " 0 1  15 - 1197",
-            ",a name,15,,1197",
         ] {
             assert_eq!(reading(rest), " 0 1 ;D1 15 ;D3 1197", "{rest}");
         }
@@ -228,6 +237,7 @@ mod tests {
     fn counters_come_from_the_fen_or_from_operations() {
         assert_eq!(reading(" 7 30 id \"x\";"), " 7 30");
         assert_eq!(reading(" hmvc 7; fmvn 30;"), " 7 30");
+        assert_eq!(reading(" 7 30 #note"), " 7 30");
     }
 
     #[test]
@@ -242,7 +252,9 @@ mod tests {
             (" ;D9 99999999999999999999", "below 2^64"),
             (",15,sixty", "the count for depth 2 is `sixty`"),
             (",15,6.6", "the count for depth 2 is `6.6`"),
-            (",1.19E+08", "a spreadsheet has rounded"),
+            (",1.19E+08", "that spreadsheets round"),
+            (",about 15,66", "the count for depth 1 is `about 15`"),
+            (",#REF!,66", "the count for depth 1 is `#REF!`"),
             (" 0 1 moves e1g1", "`moves` cannot follow a FEN"),
         ] {
             assert!(reading(rest).contains(cause), "{rest}: {}", reading(rest));

@@ -9,6 +9,9 @@ use super::{Bitboard, Castling, Color, Piece, Position, PositionError, Role, Set
 
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
+/// An empty field, as typed and as word processors change it.
+const DASHES: [&str; 3] = ["-", "–", "—"];
+
 /// Why a text is not the FEN of a position. Ranks are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -66,7 +69,7 @@ impl FromStr for Setup {
             },
             castling: read_castling(field("castling")?)?,
             en_passant: match field("en passant")? {
-                "-" => None,
+                dash if DASHES.contains(&dash) => None,
                 name => Some(name.parse().map_err(|_| FenError::EnPassant(excerpt(name)))?),
             },
             halfmove_clock: read_counter("halfmove clock", fields.next().unwrap_or("0"))?,
@@ -132,7 +135,7 @@ fn read_board(field: &str) -> Result<[Option<Piece>; 64], FenError> {
 fn read_castling(field: &str) -> Result<Castling, FenError> {
     let named = |&(color, wing): &(Color, Wing)| field.contains(wing.letter(color));
     let rights: Castling = Castling::ALL.iter().filter(named).collect();
-    if field == "-" || rights.iter().count() == field.len() {
+    if DASHES.contains(&field) || rights.iter().count() == field.len() {
         return Ok(rights);
     }
     let is_file = |c: char| matches!(c, 'a'..='h' | 'A'..='H');
@@ -194,7 +197,7 @@ mod tests {
 
     #[test]
     fn counters_are_optional_and_any_space_parts_fields() {
-        let fen = " rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR\u{a0}w\tqkQK  -\r\n";
+        let fen = " rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR\u{a0}w\tqkQK  –\r\n";
         assert_eq!(fen.parse::<Position>().unwrap().to_string(), START);
     }
 

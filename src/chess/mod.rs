@@ -2,7 +2,7 @@
 //!
 //! A [`Setup`] is any arrangement of men, as read from a FEN or from an engine's memory. A
 //! [`Position`] is a setup that has been checked, and can be played on. Nothing here generates
-//! moves.
+//! moves: the notations that need them are handed a generator.
 //!
 //! ```
 //! use retroperft::chess::{Position, Square};

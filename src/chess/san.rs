@@ -162,8 +162,8 @@ mod tests {
         }
     }
 
-    /// Rampart names an en passant square only where a pawn can capture.
-    fn rampart_fen(position: Position) -> String {
+    /// The FEN less an en passant square that no pawn can use, which only some cases name.
+    fn plain_fen(position: Position) -> String {
         let mut setup = position.setup();
         if !legal_moves(&position).into_iter().any(|mv| position.is_en_passant(mv)) {
             setup.en_passant = None;
@@ -223,13 +223,14 @@ mod tests {
             for case in cases {
                 let start: Position = text(&case["start"]["fen"]).parse().unwrap();
                 let theirs = case["expected"].as_array().unwrap().iter();
-                let theirs: BTreeSet<_> =
-                    theirs.map(|e| (text(&e["move"]), text(&e["fen"]))).collect();
-                let entry = |mv| (write(&start, mv, legal_moves), rampart_fen(start.after(mv)));
+                let theirs: BTreeSet<_> = theirs
+                    .map(|e| (text(&e["move"]), plain_fen(text(&e["fen"]).parse().unwrap())))
+                    .collect();
+                let entry = |mv| (write(&start, mv, legal_moves), plain_fen(start.after(mv)));
                 assert_eq!(theirs, legal_moves(&start).into_iter().map(entry).collect(), "{start}");
                 for (san, fen) in theirs {
                     assert_eq!(
-                        rampart_fen(start.after(read(&start, &san, legal_moves).unwrap())),
+                        plain_fen(start.after(read(&start, &san, legal_moves).unwrap())),
                         fen
                     );
                 }
