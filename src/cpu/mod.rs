@@ -4,6 +4,7 @@
 //! [`Bus`], an [`Encoder`] for the assembler, a disassembler, and the ways to plant a fault in
 //! an instruction. [`MODELS`] is the only place that lists them.
 
+mod avr;
 mod bus;
 mod core;
 mod encoder;
@@ -24,7 +25,7 @@ pub static MODELS: &[&Model] = &[
     // Intel 8086 and later
 
     // Atmel AVR
-
+    &avr::AVR,
     // Zilog Z80
     &z80::Z80,
     // MOS 6502

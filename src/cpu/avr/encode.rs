@@ -1,0 +1,204 @@
+//! Instructions in the syntax of Atmel's avrasm2, turned into bytes.
+
+use std::ops::RangeInclusive;
+
+use super::opcodes::{ALL, spellings};
+use super::registers::HALVES;
+use super::syntax::{Bank, Bits, Field, Operand, Syntax, X};
+use crate::cpu::{Dialect, Encoder, Scope};
+use crate::diagnostic::{Flaw, Text, did_you_mean};
+
+/// The AVR's part of the assembler.
+pub struct Avrasm;
+
+impl Encoder for Avrasm {
+    fn dialect(&self) -> Dialect {
+        Dialect::Avrasm
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        spellings().any(|syntax| syntax.mnemonic.eq_ignore_ascii_case(word))
+    }
+
+    fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
+        let (mnemonic, rest) = instruction.first_word();
+        let operands = rest.operands();
+        let syntax = choose(mnemonic, &operands).ok_or_else(|| misuse(mnemonic, rest))?;
+        let mut bits = syntax.blank();
+        for (&operand, &text) in syntax.operands.iter().zip(&operands) {
+            bits = Argument { syntax, operand, text, scope }.fill(bits)?;
+        }
+        Ok(bits.to_bytes(syntax.words()))
+    }
+}
+
+/// The spelling with this mnemonic, this many operands and the same pointer. As in avrasm2, LD
+/// and ST stand for LDD and STD too, and the other way round.
+fn choose(mnemonic: Text<'_>, operands: &[Text<'_>]) -> Option<&'static Syntax> {
+    let family = |name: &'static str| match name {
+        "ldd" => "ld",
+        "std" => "st",
+        _ => name,
+    };
+    let named = spellings().find(|syntax| syntax.mnemonic.eq_ignore_ascii_case(&mnemonic))?;
+    let fits = |(operand, text): (&Operand, &Text<'_>)| match *operand {
+        Operand::Pointer(_, name) => after(name, *text).is_some_and(|rest| rest.is_empty()),
+        Operand::Displaced(_, name) => after(name, *text).is_some_and(|rest| !rest.is_empty()),
+        _ => true,
+    };
+    spellings().find(|syntax| {
+        family(syntax.mnemonic) == family(named.mnemonic)
+            && syntax.operands.len() == operands.len()
+            && syntax.operands.iter().zip(operands).all(fits)
+    })
+}
+
+/// What follows a pointer's spelling, which may be in either case and have spaces in it.
+fn after<'a>(spelling: &str, text: Text<'a>) -> Option<Text<'a>> {
+    spelling.bytes().try_fold(text, |rest, symbol| {
+        rest.as_bytes().first()?.eq_ignore_ascii_case(&symbol).then(|| rest.slice(1..).trim())
+    })
+}
+
+/// Why no spelling fits.
+fn misuse(mnemonic: Text<'_>, operands: Text<'_>) -> Flaw {
+    let named = spellings().filter(|syntax| syntax.mnemonic.eq_ignore_ascii_case(&mnemonic));
+    let forms: Vec<String> = named.map(usage).collect();
+    if forms.is_empty() {
+        let help = did_you_mean(&mnemonic, spellings().map(|syntax| syntax.mnemonic));
+        return mnemonic
+            .flaw(format!("the ATmega has no instruction `{mnemonic}`"))
+            .with_help(help);
+    }
+    let flaw = if operands.is_empty() {
+        mnemonic.flaw(format!("`{mnemonic}` needs operands"))
+    } else {
+        operands.flaw(format!("`{mnemonic}` does not take these operands"))
+    };
+    flaw.with_help(format!("write {}", forms.join(" or ")))
+}
+
+/// A spelling as the data book sums it up: `ldd Rd, Y+q`.
+fn usage(syntax: &Syntax) -> String {
+    let placeholder = |&operand: &Operand| {
+        let letter = operand.letter().map(char::from).into_iter();
+        let prefix = match operand {
+            Operand::Rd(_) | Operand::Rr(_) | Operand::Twice => "R",
+            Operand::Pointer(_, name) | Operand::Displaced(_, name) => name,
+            _ => "",
+        };
+        prefix.to_uppercase().chars().chain(letter).collect()
+    };
+    let operands: Vec<String> = syntax.operands.iter().map(placeholder).collect();
+    format!("`{}`", format!("{} {}", syntax.mnemonic, operands.join(", ")).trim_end())
+}
+
+/// The number of the register with a name.
+fn register_number(name: &str) -> Option<u32> {
+    if let Some(half) = HALVES.iter().position(|half| half.eq_ignore_ascii_case(name)) {
+        return Some(u32::from(X) + half as u32);
+    }
+    let digits = name.strip_prefix(['r', 'R']).filter(|digits| !digits.starts_with('+'))?;
+    digits.parse().ok().filter(|&number| number < 32)
+}
+
+/// An operand as it was written.
+struct Argument<'a> {
+    syntax: &'static Syntax,
+    operand: Operand,
+    text: Text<'a>,
+    scope: &'a dyn Scope,
+}
+
+impl Argument<'_> {
+    fn field(&self) -> Field {
+        self.syntax.field(self.operand)
+    }
+
+    /// `bits` with this operand in its field.
+    fn fill(&self, bits: Bits) -> Result<Bits, Flaw> {
+        let unsigned = 0..=i64::from(self.field().values()) - 1;
+        // The complement of a mask, as in `andi r16, ~0x80`, goes down to -256.
+        let byte = -256..=255;
+        let value = match self.operand {
+            Operand::Rd(bank) | Operand::Rr(bank) => self.register(bank)?,
+            Operand::Twice => {
+                let number = self.register(ALL)?;
+                return Ok(self.syntax.lettered(b'r').set(self.field().set(bits, number), number));
+            }
+            Operand::Byte => self.number(self.text, "a byte", byte)?,
+            Operand::NotByte => !self.number(self.text, "a byte", byte)?,
+            Operand::Small => self.number(self.text, "a constant", unsigned)?,
+            Operand::Bit => self.number(self.text, "a bit number", unsigned)?,
+            Operand::Port | Operand::LowPort => self.number(self.text, "a port", unsigned)?,
+            Operand::Far | Operand::Data => self.number(self.text, "an address", unsigned)?,
+            Operand::Near => self.distance()?,
+            Operand::Pointer(..) => 0,
+            Operand::Displaced(_, name) => {
+                let displacement = after(name, self.text).unwrap_or(self.text);
+                self.number(displacement, "a displacement", unsigned)?
+            }
+        };
+        Ok(self.field().set(bits, value))
+    }
+
+    /// The register's place in its bank. A pair may be written `r25:r24`, `r25:24` or `z`.
+    fn register(&self, bank: Bank) -> Result<u32, Flaw> {
+        let text = self.text;
+        let named = |name: &str| register_number(name.trim());
+        let number = match text.split_once(':') {
+            Some((high, low)) if bank.stride == 2 => {
+                let low = named(low).or_else(|| named(&format!("r{}", low.trim())));
+                low.filter(|low| named(high) == Some(low + 1))
+            }
+            None if bank.stride == 2 => named(&text).or_else(|| named(&format!("{text}l"))),
+            _ => named(&text),
+        };
+        let number = number.ok_or_else(|| text.flaw(format!("`{text}` is not a register")))?;
+        let members = (0..self.field().values()).map(|place| bank.first + place * bank.stride);
+        members.clone().zip(0..).find(|&(member, _)| member == number).map(|hit| hit.1).ok_or_else(
+            || {
+                let (mnemonic, first, last) = (self.syntax.mnemonic, bank.first, members.max());
+                let kind = if bank.stride == 2 { "an even register" } else { "a register" };
+                let last = last.unwrap_or(first);
+                text.flaw(format!(
+                    "`{mnemonic}` takes {kind} from r{first} to r{last}, not r{number}"
+                ))
+            },
+        )
+    }
+
+    fn number(&self, text: Text<'_>, what: &str, range: RangeInclusive<i64>) -> Result<u32, Flaw> {
+        let mnemonic = self.syntax.mnemonic;
+        if register_number(&text).is_some() {
+            return Err(text.flaw(format!("`{mnemonic}` takes {what} here, not a register")));
+        }
+        let value = self.scope.value(text)?;
+        if value.is_known && !range.contains(&value.number) {
+            let (least, most, number) = (range.start(), range.end(), value.number);
+            let message = format!("`{mnemonic}` takes {what} from {least} to {most}, not {number}");
+            return Err(text.flaw(message));
+        }
+        Ok(value.number as u32)
+    }
+
+    /// The words from the next instruction to the target.
+    fn distance(&self) -> Result<u32, Flaw> {
+        let target = self.scope.value(self.text)?;
+        let distance = target.number.saturating_sub(self.scope.here() + 1);
+        let reach = i64::from(self.field().values() / 2);
+        if target.is_known && !(-reach..reach).contains(&distance) {
+            let (mnemonic, most) = (self.syntax.mnemonic, reach - 1);
+            let help = match mnemonic {
+                "rjmp" => "use `jmp`",
+                "rcall" => "use `call`",
+                _ => "branch on the opposite condition around an `rjmp`",
+            };
+            let message = format!(
+                "the target is {distance} words away, and `{mnemonic}` reaches from -{reach} to {most}"
+            );
+            return Err(self.text.flaw(message).with_help(help.to_owned()));
+        }
+        Ok(distance as u32)
+    }
+}

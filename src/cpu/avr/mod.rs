@@ -1,0 +1,43 @@
+//! The Atmel AVR, as the ATmega has it: from the ATmega88 up to the ATmega2560.
+//!
+//! `opcodes` is the data book's instruction summary as a table, and the decoder, the encoder,
+//! the disassembler and the mutations are all read off it. `program` decodes each flash word
+//! once, `execute` runs what it decoded, and `core` is the loop around the two.
+//!
+//! Flash bytes lie at address 0 and the data space at [`DATA_ORIGIN`]. The registers and the I/O
+//! space, which is all that lies below the first RAM, belong to the core and not to the bus.
+//! There are no peripherals and no interrupts.
+
+mod chip;
+mod core;
+mod data;
+mod disassemble;
+mod encode;
+mod execute;
+mod flags;
+mod mutate;
+mod opcodes;
+mod program;
+mod registers;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use super::Model;
+use crate::image::Address;
+
+/// Where the data space lies: past the largest flash.
+const DATA_ORIGIN: Address = Address(0x4_0000);
+
+/// The ATmega.
+pub static AVR: Model = Model {
+    name: "avr",
+    aliases: &["atmega"],
+    registers: &registers::REGISTERS,
+    code_unit: 2,
+    data_origin: DATA_ORIGIN,
+    core: Some(|map| Box::new(core::Avr::new(map))),
+    encoder: Some(&encode::Avrasm),
+    decode: disassemble::disassemble,
+    mutations: mutate::mutations,
+};
