@@ -17,6 +17,9 @@ pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 /// The characters that may stand round a FEN or a cell.
 pub const QUOTES: [char; 5] = ['"', '\'', '“', '”', '`'];
 
+/// The greatest depth of a count. Checking a deeper one would exhaust the stack before it ended.
+const DEEPEST: u32 = 64;
+
 /// A depth, and the number of leaves there.
 pub type Count = (u32, u64);
 
@@ -32,7 +35,7 @@ pub struct Epd {
 pub enum EpdError {
     #[error(transparent)]
     Fen(#[from] FenError),
-    #[error("`{0}` is not a depth")]
+    #[error("`{0}` is not a depth from 0 to {DEEPEST}")]
     Depth(String),
     #[error("the count for depth {0} is missing")]
     NoCount(u32),
@@ -179,6 +182,9 @@ pub fn read_cell(depth: u32, cell: &str) -> Result<Option<Count>, EpdError> {
     if ["", "-", "?", "n/a", "na", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
         return Ok(None);
     }
+    if depth > DEEPEST {
+        return Err(EpdError::Depth(depth.to_string()));
+    }
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|end| cell.strip_suffix(end));
     let groups: Vec<&str> = whole.unwrap_or(cell).split([',', '.', ' ', '_', '\'', '’']).collect();
     let in_threes = match groups[..] {
@@ -198,7 +204,8 @@ pub fn read_cell(depth: u32, cell: &str) -> Result<Option<Count>, EpdError> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::proptest;
+    use proptest::collection::vec;
+    use proptest::prelude::{any, proptest};
 
     use super::Epd;
     use crate::positions::generated;
@@ -248,6 +255,7 @@ mod tests {
             (" ;D1 l5", "the count for depth 1 is `l5`"),
             (" ;D1 15 66", "the count for depth 1 is `15 66`"),
             (" ;D1 -15", "the count for depth 1 is `-15`"),
+            (" ;D1197 3", "`1197` is not a depth from 0 to 64"),
             (" ;D1x 15", "`1x` is not a depth"),
             (" ;D9 99999999999999999999", "below 2^64"),
             (",15,sixty", "the count for depth 2 is `sixty`"),
@@ -265,7 +273,7 @@ mod tests {
         #![proptest_config(seeded(500))]
 
         #[test]
-        fn a_written_line_reads_back(index: u64, counts: Vec<(u32, u64)>) {
+        fn a_written_line_reads_back(index: u64, counts in vec((0..=64u32, any::<u64>()), 0..8)) {
             let epd = Epd { position: generated(0, index), counts };
             assert_eq!(epd.to_string().parse(), Ok(epd));
         }
