@@ -3,6 +3,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod asm;
 pub mod chess;
 #[doc(hidden)]
 pub mod cli;

@@ -109,6 +109,22 @@ impl BinaryOp {
         })
     }
 
+    /// Whether it is a comparison or a logical operator.
+    pub fn gives_truth(self) -> bool {
+        matches!(
+            self,
+            Self::Equal
+                | Self::NotEqual
+                | Self::Less
+                | Self::LessOrEqual
+                | Self::Greater
+                | Self::GreaterOrEqual
+                | Self::LogicalAnd
+                | Self::LogicalOr
+                | Self::LogicalXor
+        )
+    }
+
     /// The result, if the left operand alone settles it, as in `0 && x`.
     #[inline]
     pub fn short_circuit(self, left: i64) -> Option<i64> {

@@ -1,0 +1,149 @@
+//! Names that stand for text: `%define`, `#define` and `.def`.
+
+use std::collections::HashMap;
+
+use super::dialect::Rules;
+use super::limits::{Budget, DEPTH_LIMIT, Limit};
+use super::token::{self, Replacement};
+use crate::diagnostic::Text;
+use crate::expr::Syntax;
+
+/// What a define stands for.
+#[derive(Debug)]
+pub struct Definition {
+    /// Its parameters, if it is written with brackets.
+    pub parameters: Option<Vec<String>>,
+    /// Its text.
+    pub text: String,
+}
+
+/// The defines in force.
+#[derive(Debug)]
+pub struct Defines {
+    rules: &'static Rules,
+    table: HashMap<String, Definition>,
+}
+
+impl Defines {
+    /// None yet.
+    pub fn new(rules: &'static Rules) -> Self {
+        Self { rules, table: HashMap::new() }
+    }
+
+    /// Defines a name, in place of any earlier meaning.
+    pub fn insert(&mut self, name: &str, definition: Definition) {
+        self.table.insert(self.rules.key(name).into_owned(), definition);
+    }
+
+    /// Forgets a name.
+    pub fn remove(&mut self, name: &str) {
+        self.table.remove(&*self.rules.key(name));
+    }
+
+    /// Whether a name is defined.
+    pub fn contains(&self, name: &str) -> bool {
+        self.table.contains_key(&*self.rules.key(name))
+    }
+
+    /// `text` with every define replaced, or `None` if it uses none.
+    pub fn expand(&self, text: Text<'_>, budget: &mut Budget) -> Result<Option<String>, Limit> {
+        let has_paste = self.rules.syntax == Syntax::Nasm && text.contains("%+");
+        if self.table.is_empty() && !has_paste {
+            return Ok(None);
+        }
+        let expanded = self.expand_within(text, &mut Vec::new(), budget)?;
+        match self.paste(expanded.as_deref().map_or(text, Text::from)) {
+            Some(pasted) => {
+                Ok(self.expand_within((*pasted).into(), &mut Vec::new(), budget)?.or(Some(pasted)))
+            }
+            None => Ok(expanded),
+        }
+    }
+
+    /// Expands all but the `open` defines, so that one can mention its own name. An argument
+    /// opens a level with no name.
+    fn expand_within<'a>(
+        &'a self,
+        text: Text<'_>,
+        open: &mut Vec<&'a str>,
+        budget: &mut Budget,
+    ) -> Result<Option<String>, Limit> {
+        let syntax = self.rules.syntax;
+        let mut is_asked_about = false;
+        token::rewrite(text, syntax, |name, rest| {
+            if syntax.name_length(&name) == 0 {
+                return Ok(None);
+            }
+            if std::mem::replace(&mut is_asked_about, name.eq_ignore_ascii_case("defined")) {
+                return Ok(self.contains(&name).then(|| Replacement::new(name.len(), "1")));
+            }
+            let found = self.table.get_key_value(&*self.rules.key(name.as_str()));
+            let Some((key, definition)) = found.filter(|(key, _)| !open.contains(&key.as_str()))
+            else {
+                return Ok(None);
+            };
+            let Some(parameters) = &definition.parameters else {
+                let text = self.expand_as(key, &definition.text, open, budget)?;
+                return Ok(Some(Replacement::new(name.len(), text)));
+            };
+            let call = bracketed(rest.slice(name.len()..).trim(), syntax);
+            let Some(inside) = call else { return Ok(None) };
+            let arguments = token::split(inside, syntax).into_iter();
+            let arguments = arguments.map(|argument| self.expand_as("", &argument, open, budget));
+            let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+            if arguments.len() != parameters.len() {
+                return Ok(None);
+            }
+            let filled = token::rewrite::<Limit>((*definition.text).into(), syntax, |word, _| {
+                let index = parameters.iter().position(|parameter| *parameter == *word);
+                Ok(index.map(|index| Replacement::new(word.len(), &arguments[index])))
+            })?;
+            let text =
+                self.expand_as(key, filled.as_ref().unwrap_or(&definition.text), open, budget)?;
+            Ok(Some(Replacement::new(inside.span().end + 1 - rest.span().start, text)))
+        })
+    }
+
+    fn expand_as<'a>(
+        &'a self,
+        key: &'a str,
+        text: &str,
+        open: &mut Vec<&'a str>,
+        budget: &mut Budget,
+    ) -> Result<String, Limit> {
+        budget.spend(text.len() + 1)?;
+        if open.len() == DEPTH_LIMIT {
+            return Err(Limit::Depth);
+        }
+        open.push(key);
+        let expanded = self.expand_within(text.into(), open, budget)?;
+        open.pop();
+        Ok(expanded.unwrap_or_else(|| text.to_owned()))
+    }
+
+    /// Joins the tokens on either side of each of NASM's `%+`, if there is one.
+    fn paste(&self, text: Text<'_>) -> Option<String> {
+        if self.rules.syntax != Syntax::Nasm || !text.contains("%+") {
+            return None;
+        }
+        let (mut pasted, mut from) = (String::new(), 0);
+        for (at, _) in
+            token::tokens(text, Syntax::Nasm).filter(|&(at, _)| text[at..].starts_with("%+"))
+        {
+            pasted.push_str(text[from..at].trim_ascii());
+            from = at + 2;
+        }
+        (from > 0).then(|| pasted + text[from..].trim_ascii())
+    }
+}
+
+/// What stands between the bracket that `text` starts with and its partner.
+pub fn bracketed(text: Text<'_>, syntax: Syntax) -> Option<Text<'_>> {
+    text.starts_with('(').then_some(())?;
+    let mut depth = 0;
+    let (end, _) = token::tokens(text, syntax).find(|(_, token)| {
+        depth += i32::from(&**token == "(") - i32::from(&**token == ")");
+        depth == 0
+    })?;
+    Some(text.slice(1..end))
+}

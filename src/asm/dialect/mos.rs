@@ -1,0 +1,69 @@
+//! The 6502's directives, as 64tass takes them.
+
+use super::Rules;
+use crate::asm::directive::{Branch, Control, Data, Directive, Name, Place, Test};
+use crate::cpu::Dialect;
+use crate::expr::Syntax;
+
+pub static RULES: Rules = Rules {
+    dialect: Dialect::Mos,
+    syntax: Syntax::Mos,
+    directives,
+    ignores_case: true,
+    local_marks: &['_', '@'],
+    define: ("", " = "),
+    address_space: 1 << 16,
+    gap: 0,
+};
+
+fn directives(word: &str) -> Option<Directive> {
+    Some(match word {
+        "=" => Directive::Name(Name::Constant),
+        ":=" | ".var" => Directive::Name(Name::Variable),
+        ".proc" | ".block" => Directive::Name(Name::Scope),
+        ".pend" | ".endproc" | ".bend" | ".endblock" => Directive::Name(Name::EndScope),
+        ".weak" => Directive::Name(Name::Weak),
+        ".endweak" => Directive::Name(Name::EndWeak),
+
+        ".org" => Directive::Place(Place::Origin),
+        ".virtual" => Directive::Place(Place::Virtual),
+        ".logical" => Directive::Place(Place::Logical),
+        ".endv" | ".endvirtual" | ".here" | ".endlogical" => Directive::Place(Place::Restore),
+        ".cpu" => Directive::Place(Place::Cpu),
+
+        ".byte" | ".char" | ".text" => Directive::Data(Data::Values(1)),
+        ".word" | ".sint" | ".addr" => Directive::Data(Data::Values(2)),
+        ".long" | ".lint" => Directive::Data(Data::Values(3)),
+        ".dword" | ".dint" => Directive::Data(Data::Values(4)),
+        ".null" => Directive::Data(Data::Terminated),
+        ".rta" => Directive::Data(Data::ReturnAddresses),
+        ".fill" | ".res" => Directive::Data(Data::Reserve(1)),
+        ".align" => Directive::Data(Data::Align),
+        ".binary" => Directive::Data(Data::Binary),
+
+        ".if" | ".ifne" => Directive::Branch(Branch::If(Test::NonZero)),
+        ".ifeq" => Directive::Branch(Branch::If(Test::Zero)),
+        ".ifdef" => Directive::Branch(Branch::If(Test::Defined)),
+        ".ifndef" => Directive::Branch(Branch::If(Test::Undefined)),
+        ".elsif" | ".elif" => Directive::Branch(Branch::ElseIf(Test::NonZero)),
+        ".else" => Directive::Branch(Branch::Else),
+        ".endif" | ".fi" => Directive::Branch(Branch::End),
+
+        ".include" => Directive::Control(Control::Include),
+        ".macro" => Directive::Control(Control::Macro),
+        ".rept" => Directive::Control(Control::Repeat),
+        ".for" => Directive::Control(Control::For),
+        ".endm" | ".endmacro" | ".next" | ".endrept" | ".endfor" => {
+            Directive::Control(Control::EndBlock)
+        }
+        ".break" => Directive::Control(Control::ExitRepeat),
+        ".end" => Directive::Control(Control::EndFile),
+        ".error" => Directive::Control(Control::Error),
+        ".warn" => Directive::Control(Control::Warning),
+        ".cerror" => Directive::Control(Control::ErrorIf),
+        ".cwarn" => Directive::Control(Control::WarningIf),
+
+        ".proff" | ".pron" | ".showmac" | ".hidemac" => Directive::Ignored,
+        _ => return None,
+    })
+}

@@ -1,0 +1,78 @@
+//! NASM, with its flat binary output.
+
+use super::Rules;
+use crate::asm::directive::{Branch, Control, Data, Directive, Name, Place, Test};
+use crate::cpu::Dialect;
+use crate::expr::Syntax;
+
+pub static RULES: Rules = Rules {
+    dialect: Dialect::Nasm,
+    syntax: Syntax::Nasm,
+    directives,
+    ignores_case: false,
+    local_marks: &['.'],
+    define: ("%define ", " "),
+    address_space: 1 << 24,
+    gap: 0,
+};
+
+fn directives(word: &str) -> Option<Directive> {
+    Some(match word {
+        "equ" => Directive::Name(Name::Constant),
+        "%define" => Directive::Name(Name::Define),
+        "%xdefine" => Directive::Name(Name::DefineExpanded),
+        "%assign" => Directive::Name(Name::DefineValue),
+        "%undef" => Directive::Name(Name::Undefine),
+
+        "org" => Directive::Place(Place::ProgramOrigin),
+        "section" | "segment" => Directive::Place(Place::Section),
+        "absolute" => Directive::Place(Place::Absolute),
+        "struc" => Directive::Place(Place::Struct),
+        "endstruc" => Directive::Place(Place::EndStruct),
+        "cpu" => Directive::Place(Place::Cpu),
+        "bits" => Directive::Place(Place::Bits),
+
+        "db" => Directive::Data(Data::Values(1)),
+        "dw" => Directive::Data(Data::Values(2)),
+        "dd" => Directive::Data(Data::Values(4)),
+        "dq" => Directive::Data(Data::Values(8)),
+        "resb" => Directive::Data(Data::Reserve(1)),
+        "resw" => Directive::Data(Data::Reserve(2)),
+        "resd" => Directive::Data(Data::Reserve(4)),
+        "resq" => Directive::Data(Data::Reserve(8)),
+        "align" => Directive::Data(Data::AlignWith("nop")),
+        "alignb" => Directive::Data(Data::AlignWith("resb 1")),
+        "times" => Directive::Data(Data::Times),
+        "incbin" => Directive::Data(Data::Binary),
+
+        "%if" => Directive::Branch(Branch::If(Test::NonZero)),
+        "%ifn" => Directive::Branch(Branch::If(Test::Zero)),
+        "%ifdef" => Directive::Branch(Branch::If(Test::Defined)),
+        "%ifndef" => Directive::Branch(Branch::If(Test::Undefined)),
+        "%ifidn" => Directive::Branch(Branch::If(Test::Same)),
+        "%ifnidn" => Directive::Branch(Branch::If(Test::Different)),
+        "%ifidni" => Directive::Branch(Branch::If(Test::SameIgnoringCase)),
+        "%ifnidni" => Directive::Branch(Branch::If(Test::DifferentIgnoringCase)),
+        "%elif" => Directive::Branch(Branch::ElseIf(Test::NonZero)),
+        "%elifn" => Directive::Branch(Branch::ElseIf(Test::Zero)),
+        "%elifdef" => Directive::Branch(Branch::ElseIf(Test::Defined)),
+        "%elifndef" => Directive::Branch(Branch::ElseIf(Test::Undefined)),
+        "%elifidn" => Directive::Branch(Branch::ElseIf(Test::Same)),
+        "%elifidni" => Directive::Branch(Branch::ElseIf(Test::SameIgnoringCase)),
+        "%else" => Directive::Branch(Branch::Else),
+        "%endif" => Directive::Branch(Branch::End),
+
+        "%include" => Directive::Control(Control::Include),
+        "%macro" => Directive::Control(Control::Macro),
+        "%rep" => Directive::Control(Control::Repeat),
+        "%endmacro" | "%endm" | "%endrep" => Directive::Control(Control::EndBlock),
+        "%exitrep" => Directive::Control(Control::ExitRepeat),
+        "%exitmacro" => Directive::Control(Control::ExitMacro),
+        "%rotate" => Directive::Control(Control::Rotate),
+        "%error" | "%fatal" => Directive::Control(Control::Error),
+        "%warning" => Directive::Control(Control::Warning),
+
+        "use16" | "global" | "%pragma" | "%line" => Directive::Ignored,
+        _ => return None,
+    })
+}

@@ -1,0 +1,214 @@
+//! Repetitions, and the other directives that steer the reading.
+
+use std::rc::Rc;
+
+use super::{Assembler, Frame, Halt, Leave, unmatched};
+use crate::asm::directive::{Control, Directive};
+use crate::asm::limits::Budget;
+use crate::asm::line::Line;
+use crate::asm::macros::{Call, Macro};
+use crate::asm::statement::Statement;
+use crate::asm::symbols::Binding;
+use crate::asm::token;
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+use crate::image::Address;
+
+/// What one round of a repetition costs of the budget, even if its block is empty.
+const ROUND_COST: usize = 8;
+
+impl Assembler {
+    pub(super) fn control(
+        &mut self,
+        control: Control,
+        statement: &Statement<'_>,
+        line: &Line,
+        rest: &mut &[Line],
+    ) -> Result<(), Halt> {
+        let Statement { word, operands, .. } = *statement;
+        let opens_block = Directive::Control(control).opens_block();
+        let body = if opens_block { self.take_block(word, rest)? } else { &[] };
+        match control {
+            Control::Include => self.include(operands, line)?,
+            Control::Macro => self.define_macro(statement, body)?,
+            Control::Repeat => self.repeat(statement, line, body)?,
+            Control::Each => self.each(operands, line, body)?,
+            Control::For => self.count_through(operands, line, body)?,
+            Control::EndBlock => return Err(unmatched(word).into()),
+            Control::ExitRepeat | Control::ExitMacro => return Err(self.exit(control, word)),
+            Control::Rotate => {
+                let by = self.number(operands)?.unwrap_or(0);
+                let call = self.call().ok_or_else(|| word.flaw("this is not in a macro"))?;
+                let by = by.checked_rem_euclid(call.arguments.len() as i64).unwrap_or(0);
+                call.arguments.rotate_left(by as usize);
+            }
+            Control::EndFile => {
+                if !operands.is_empty() {
+                    self.pass.entry = self.number(operands)?.map(|entry| Address(entry as u32));
+                }
+                return Err(Halt::Leave(Leave::File));
+            }
+            Control::Error => self.error(statement.body.flaw(self.message(operands)), line),
+            Control::Warning => self.warn(statement.body.flaw(self.message(operands)), line),
+            Control::ErrorIf | Control::WarningIf => {
+                let test =
+                    token::split(operands, self.rules.syntax).first().map_or(operands, |&t| t);
+                if self.number(test)?.is_some_and(|number| number != 0) {
+                    let words = operands.slice(test.len()..).trim();
+                    let flaw = test.flaw(self.message(words.slice(words.len().min(1)..)));
+                    if control == Control::ErrorIf {
+                        self.error(flaw, line)
+                    } else {
+                        self.warn(flaw, line)
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the lines up to the end of the block that `word` opens.
+    fn take_block<'a>(
+        &mut self,
+        word: Text<'_>,
+        rest: &mut &'a [Line],
+    ) -> Result<&'a [Line], Flaw> {
+        let mut depth = 1;
+        let end = rest.iter().position(|line| {
+            match self.peek(line) {
+                Some(Directive::Control(Control::EndBlock)) => depth -= 1,
+                directive => depth += usize::from(directive.is_some_and(Directive::opens_block)),
+            }
+            depth == 0
+        });
+        let lines = std::mem::take(rest);
+        let end = end.ok_or_else(|| word.flaw(format!("this `{word}` is never closed")))?;
+        *rest = &lines[end + 1..];
+        lines[..=end].iter().for_each(|line| self.list(line));
+        Ok(&lines[..end])
+    }
+
+    fn exit(&self, control: Control, word: Text<'_>) -> Halt {
+        // pasmo's EXITM leaves a REPT as it does a macro.
+        let leaves_repeat = control == Control::ExitRepeat || self.rules.dialect == Dialect::Zilog;
+        let frames = self.pass.frames.iter().rev();
+        let leave =
+            frames.take_while(|frame| !matches!(frame, Frame::File(_))).find_map(
+                |frame| match frame {
+                    Frame::Repeat => leaves_repeat.then_some(Leave::Repeat),
+                    _ => (control == Control::ExitMacro).then_some(Leave::Macro),
+                },
+            );
+        leave
+            .map_or_else(|| word.flaw(format!("`{word}` has nothing to leave")).into(), Halt::Leave)
+    }
+
+    /// The words of an error directive: its strings, and in 64tass the values between them.
+    fn message(&self, operands: Text<'_>) -> String {
+        let syntax = self.rules.syntax;
+        let said = |part: Text<'_>| match syntax.string_token(part) {
+            Some(string) if string == part => Some(part[1..part.len() - 1].to_owned()),
+            _ if self.rules.dialect == Dialect::Mos => Some(self.number(part).ok()??.to_string()),
+            _ => None,
+        };
+        let message: Option<String> =
+            token::split(operands, syntax).into_iter().map(said).collect();
+        let message = message.unwrap_or_else(|| operands.to_string());
+        if message.is_empty() { "the source's own check fails".to_owned() } else { message }
+    }
+
+    /// `count`, and in pasmo a counter with its first value and its step.
+    fn repeat(
+        &mut self,
+        statement: &Statement<'_>,
+        line: &Line,
+        body: &[Line],
+    ) -> Result<(), Halt> {
+        let (count, [counter, first, step]) = self.operands(statement)?;
+        let count = self.count(count)?;
+        let [first, step] =
+            [first, step].map(|text| text.map_or(Ok(None), |text| self.number(text)));
+        let (mut value, step) = (first?.unwrap_or(0), step?.unwrap_or(1));
+        let is_exit = |line: &Line| {
+            matches!(
+                self.peek(line),
+                Some(Directive::Control(Control::ExitRepeat | Control::ExitMacro))
+            )
+        };
+        if !body.iter().any(is_exit) {
+            let size: usize = body.iter().map(|line| line.text().len() + 1).sum();
+            Budget::default().spend(count.saturating_mul(size + ROUND_COST))?;
+        }
+        for _ in 0..count {
+            if let Some(counter) = counter {
+                let counter = self.check_name(counter)?;
+                self.symbols.bind(counter, Some(value.into()), Binding::Variable, &line.source)?;
+                value = value.wrapping_add(step);
+            }
+            if self.round(body)?.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// 64tass's `.for i = 0, i < 8, i += 1`.
+    fn count_through(
+        &mut self,
+        operands: Text<'_>,
+        line: &Line,
+        body: &[Line],
+    ) -> Result<(), Halt> {
+        let [start, test, step] = token::split(operands, self.rules.syntax)[..] else {
+            return Err(operands.flaw("expected a start, a condition and a step").into());
+        };
+        let (name, first) = self.assignment(start)?;
+        self.assign(name, first, Binding::Variable, line)?;
+        // `i += 1` is `i = i + (1)`.
+        let spelled_out = step.split_once('=').and_then(|(left, right)| {
+            let name = left.strip_suffix(['+', '-', '*', '/'])?;
+            Some(format!("{name} = {left} ({right})"))
+        });
+        let next = spelled_out.as_deref().map_or(step, Text::from);
+        while self.number(test)?.is_some_and(|holds| holds != 0) && self.round(body)?.is_none() {
+            let stepped = self
+                .assignment(next)
+                .and_then(|(name, value)| self.assign(name, value, Binding::Variable, line));
+            stepped.map_err(|flaw| Flaw { span: step.span(), ..flaw })?;
+        }
+        Ok(())
+    }
+
+    /// Runs a repeated block once, and says whether it was left early.
+    fn round(&mut self, body: &[Line]) -> Result<Option<Leave>, Halt> {
+        self.pass.budget.spend(ROUND_COST)?;
+        let depth = self.symbols.depth();
+        if self.rules.dialect == Dialect::Zilog {
+            self.open_scope(None);
+        }
+        let left = self.run_in(Frame::Repeat, body, Leave::Repeat);
+        self.symbols.close_to(depth);
+        left
+    }
+
+    /// pasmo's `IRP name, a, b, c`: a macro that is called at once for each argument.
+    fn each(&mut self, operands: Text<'_>, line: &Line, body: &[Line]) -> Result<(), Halt> {
+        let parts = token::split(operands, self.rules.syntax);
+        let (&name, arguments) = parts.split_first().unwrap_or((&operands, &[]));
+        // The block can use the parameters of a macro around it too.
+        let (mut parameters, outer) = self.call().map_or_else(Default::default, |call| {
+            (call.definition.parameters.clone(), call.arguments.clone())
+        });
+        parameters.insert(0, self.check_name(name)?.to_string());
+        let definition = Rc::new(Macro { parameters, body: body.to_vec(), ..Macro::default() });
+        for argument in arguments {
+            let arguments = [argument.to_string()].into_iter().chain(outer.clone()).collect();
+            let call =
+                Call { definition: Rc::clone(&definition), arguments, serial: self.pass.serial };
+            if self.run_call(call, None, line)?.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

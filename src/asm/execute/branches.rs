@@ -1,0 +1,133 @@
+//! Conditional assembly.
+
+use super::{Assembler, Halt, unmatched};
+use crate::asm::directive::{Branch, Test};
+use crate::asm::line::Line;
+use crate::asm::statement::Statement;
+use crate::asm::token;
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    /// In the branch that is taken.
+    Taking,
+    /// None has been taken yet.
+    Seeking,
+    /// One has been taken, or none is to be.
+    Done,
+}
+
+#[derive(Debug)]
+struct Condition {
+    state: State,
+    has_else: bool,
+    line: Line,
+}
+
+/// The conditionals that are open in one file or block.
+#[derive(Debug, Default)]
+pub struct Conditions(Vec<Condition>);
+
+impl Conditions {
+    /// Whether lines are being passed over.
+    pub fn is_skipping(&self) -> bool {
+        self.0.last().is_some_and(|condition| condition.state != State::Taking)
+    }
+
+    /// The lines that opened them.
+    pub fn unclosed(self) -> impl Iterator<Item = Line> {
+        self.0.into_iter().map(|condition| condition.line)
+    }
+}
+
+impl Assembler {
+    pub(super) fn branch(
+        &mut self,
+        branch: Branch,
+        statement: &Statement<'_>,
+        line: &Line,
+        conditions: &mut Conditions,
+    ) -> Result<(), Halt> {
+        let Statement { word, operands, .. } = *statement;
+        if let Branch::If(_) = branch {
+            let state = if conditions.is_skipping() { State::Done } else { State::Seeking };
+            conditions.0.push(Condition { state, has_else: false, line: line.clone() });
+        }
+        let condition = conditions.0.last_mut().ok_or_else(|| unmatched(word))?;
+        if condition.has_else && branch != Branch::End {
+            return Err(word.flaw("this conditional has had its last branch").into());
+        }
+        // A test that fails takes no branch, so that its error has no echoes.
+        let is_seeking = std::mem::replace(&mut condition.state, State::Done) == State::Seeking;
+        match branch {
+            Branch::If(test) | Branch::ElseIf(test) => {
+                if is_seeking {
+                    condition.state = self.decide(test, operands)?;
+                }
+                return Ok(());
+            }
+            Branch::Else if is_seeking => {
+                (condition.state, condition.has_else) = (State::Taking, true)
+            }
+            Branch::Else => condition.has_else = true,
+            Branch::End => drop(conditions.0.pop()),
+        }
+        if operands.is_empty() {
+            return Ok(());
+        }
+        Err(operands.flaw(format!("`{word}` takes no operand")).into())
+    }
+
+    fn decide(&mut self, test: Test, operands: Text<'_>) -> Result<State, Halt> {
+        let holds = match test {
+            Test::Defined => self.is_defined(operands)?,
+            Test::Undefined => !self.is_defined(operands)?,
+            Test::NonZero | Test::Zero => match self.expanded(operands, Self::number)? {
+                Some(number) => (number != 0) == (test == Test::NonZero),
+                None => return Ok(State::Done),
+            },
+            _ => self.expanded(operands, |this, operands| this.compare(test, operands))?,
+        };
+        Ok(if holds { State::Taking } else { State::Seeking })
+    }
+
+    fn is_defined(&self, name: Text<'_>) -> Result<bool, Flaw> {
+        self.check_name(name)?;
+        // NASM's preprocessor cannot see labels.
+        let sees_symbols = self.rules.dialect != Dialect::Nasm;
+        Ok(self.pass.defines.contains(&name)
+            || self.pass.aliases.contains(&name)
+            || sees_symbols && self.symbols.is_defined(&name))
+    }
+
+    fn compare(&self, test: Test, operands: Text<'_>) -> Result<bool, Flaw> {
+        let syntax = self.rules.syntax;
+        let [a, b] = token::split(operands, syntax)[..] else {
+            return Err(operands.flaw("expected two operands to compare"));
+        };
+        let [a, b] = [a, b].map(|text| {
+            let tokens = token::tokens(text, syntax).map(|(_, token)| token.trim().as_str());
+            tokens.collect::<String>()
+        });
+        Ok(match test {
+            Test::Same => a == b,
+            Test::Different => a != b,
+            _ => a.eq_ignore_ascii_case(&b) == (test == Test::SameIgnoringCase),
+        })
+    }
+
+    /// Reads `text` once its defines are expanded.
+    pub(super) fn expanded<T>(
+        &mut self,
+        text: Text<'_>,
+        read: impl FnOnce(&Self, Text<'_>) -> Result<T, Flaw>,
+    ) -> Result<T, Halt> {
+        Ok(match self.pass.defines.expand(text, &mut self.pass.budget)? {
+            Some(new) => {
+                read(self, (*new).into()).map_err(|flaw| Flaw { span: text.span(), ..flaw })?
+            }
+            None => read(self, text)?,
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Defining macros and calling them.
+
+use std::rc::Rc;
+
+use super::{Assembler, Frame, Halt, Leave};
+use crate::asm::line::Line;
+use crate::asm::macros::{Call, Macro};
+use crate::asm::statement::Statement;
+use crate::asm::token;
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+
+impl Assembler {
+    pub(super) fn define_macro(
+        &mut self,
+        statement: &Statement<'_>,
+        body: &[Line],
+    ) -> Result<(), Flaw> {
+        let (operands, syntax) = (statement.operands, self.rules.syntax);
+        let (name, header) = statement.label.map(|label| (label, operands)).unwrap_or_else(|| {
+            let name = token::first(operands, syntax);
+            let rest = operands.slice(name.len()..).trim();
+            (name, rest.slice(usize::from(rest.starts_with(','))..))
+        });
+        let key = self.rules.key(self.check_name(name)?.as_str()).into_owned();
+        let mut definition = Macro { body: body.to_vec(), ..Macro::default() };
+        if self.rules.dialect == Dialect::Nasm {
+            self.read_arity(header, &mut definition)?;
+        } else {
+            for parameter in token::split(header, syntax) {
+                let (name, default) = if parameter.contains('=') {
+                    self.assignment(parameter)?
+                } else {
+                    (self.check_name(parameter)?, "".into())
+                };
+                definition.parameters.push(name.to_string());
+                definition.defaults.push(default.to_string());
+            }
+        }
+        let namesakes = self.pass.macros.entry(key).or_default();
+        namesakes.retain(|old| old.arity != definition.arity);
+        namesakes.push(Rc::new(definition));
+        Ok(())
+    }
+
+    /// NASM's `2`, `1-3`, `1-*` or `2+`, then the defaults of the optional arguments.
+    fn read_arity(&self, header: Text<'_>, definition: &mut Macro) -> Result<(), Flaw> {
+        let (counts, defaults) = header.first_word();
+        let range = counts.trim_end_matches(".nolist");
+        definition.is_greedy = range.ends_with('+');
+        let range = range.trim_end_matches('+');
+        let (least, most) = range.split_once('-').unwrap_or((range, range));
+        let most = if most == "*" { Ok(usize::MAX) } else { most.parse() };
+        let (Ok(least), Ok(most)) = (least.parse::<u8>().map(usize::from), most) else {
+            return Err(counts.flaw("expected the number of arguments, such as `2` or `1-3`"));
+        };
+        definition.arity = Some(least..=most);
+        definition.defaults = vec![String::new(); least];
+        definition
+            .defaults
+            .extend(token::split(defaults, self.rules.syntax).iter().map(Text::to_string));
+        Ok(())
+    }
+
+    pub(super) fn macros_named(&self, word: &str) -> Option<&[Rc<Macro>]> {
+        let marks: &[char] = if self.rules.dialect == Dialect::Mos { &['#', '.'] } else { &[] };
+        let name = word.strip_prefix(marks).unwrap_or(word);
+        self.pass.macros.get(&*self.rules.key(name)).map(Vec::as_slice)
+    }
+
+    /// The macro that a statement calls. One that is named after an instruction leaves to the
+    /// instruction the uses that it does not fit, and those in its own body.
+    pub(super) fn macro_for(&self, statement: &Statement<'_>) -> Result<Option<Rc<Macro>>, Flaw> {
+        let Statement { word, operands, body, .. } = *statement;
+        let Some(namesakes) = self.macros_named(&word) else { return Ok(None) };
+        let count = token::split(operands, self.rules.syntax).len();
+        let found = namesakes.iter().rfind(|definition| definition.takes(count));
+        if self.pass.encoder.knows(&word) {
+            let is_running = |definition: &Rc<Macro>| {
+                self.pass.frames.iter().any(|frame| {
+                    matches!(frame, Frame::Macro { call, .. } if Rc::ptr_eq(&call.definition, definition))
+                })
+            };
+            return Ok(found.filter(|definition| !is_running(definition)).cloned());
+        }
+        let plural = if count == 1 { "" } else { "s" };
+        let misfit =
+            || body.flaw(format!("the macro `{word}` does not take {count} argument{plural}"));
+        found.cloned().ok_or_else(misfit).map(Some)
+    }
+
+    pub(super) fn expand(
+        &mut self,
+        definition: Rc<Macro>,
+        statement: &Statement<'_>,
+        line: &Line,
+    ) -> Result<(), Halt> {
+        let call = Call::new(definition, statement.operands, self.pass.serial, self.rules);
+        // 64tass reaches a macro's labels through the label of its call.
+        let is_name = |label: &Text<'_>| {
+            self.rules.dialect == Dialect::Mos && token::is_name(label, self.rules.syntax)
+        };
+        self.run_call(call, statement.label.filter(is_name).as_deref(), line).map(drop)
+    }
+
+    /// Runs a macro's body in a scope of its own, and says whether it was left early.
+    pub(super) fn run_call(
+        &mut self,
+        call: Call,
+        scope: Option<&str>,
+        line: &Line,
+    ) -> Result<Option<Leave>, Halt> {
+        let (depth, definition) = (self.symbols.depth(), Rc::clone(&call.definition));
+        self.open_scope(scope);
+        let left = self.run_in(
+            Frame::Macro { call, caller: line.clone() },
+            &definition.body,
+            Leave::Macro,
+        );
+        self.symbols.close_to(depth);
+        left
+    }
+}

@@ -1,0 +1,222 @@
+//! Data, reserved room and padding.
+
+use super::{Assembler, Halt};
+use crate::asm::directive::{Data, Directive};
+use crate::asm::layout::Storage;
+use crate::asm::line::Line;
+use crate::asm::output::Margin;
+use crate::asm::statement::Statement;
+use crate::asm::token;
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+use crate::files::SIZE_LIMIT;
+use crate::image::{Address, Content};
+
+impl Assembler {
+    pub(super) fn data(
+        &mut self,
+        data: Data,
+        statement: &Statement<'_>,
+        line: &Line,
+    ) -> Result<(), Halt> {
+        let Statement { body, word, .. } = *statement;
+        match data {
+            Data::Values(width) => self.values(width, 0, statement, line)?,
+            Data::ReturnAddresses => self.values(2, -1, statement, line)?,
+            Data::Terminated => {
+                self.values(1, 0, statement, line)?;
+                self.emit(&[0], Content::Data, body)?;
+            }
+            Data::Reserve(width) => {
+                let (count, [filling]) = self.operands(statement)?;
+                self.reserve(self.count(count)?.saturating_mul(width), filling, body)?;
+            }
+            Data::Align => {
+                let (multiple, [filling]) = self.operands(statement)?;
+                let padding = (-self.layout.here().number).rem_euclid(self.multiple(multiple)?);
+                self.reserve(padding as usize, filling, body)?;
+            }
+            Data::AlignWith(usual) => {
+                let (multiple, [padder]) = self.operands(statement)?;
+                let multiple = self.multiple(multiple)?;
+                let section = self.layout.section_mut();
+                section.alignment = section.alignment.max(Some(multiple));
+                let padding = (section.start - section.next).rem_euclid(multiple) as usize;
+                let usual = if section.storage == Storage::Image { usual } else { "resb 1" };
+                let padder = padder.unwrap_or(Text::new(usual, word.span().start));
+                self.times(padding, &Statement::unlabelled(padder, self.rules), line)?;
+            }
+            Data::Times => {
+                let (count, repeated) = self.split_times(statement)?;
+                self.times(self.count(count)?, &repeated, line)?;
+            }
+            Data::Binary => {
+                let (name, [skip, most]) = self.operands(statement)?;
+                let bytes = self.read_binary(name)?;
+                let skip = skip.map_or(Ok(0), |skip| self.count(skip))?.min(bytes.len());
+                let most = most.map_or(Ok(usize::MAX), |most| self.count(most))?;
+                self.emit(&bytes[skip..][..most.min(bytes.len() - skip)], Content::Data, body)?;
+            }
+        }
+        // AVR code that follows must start on a word.
+        if self.layout.section().next % self.layout.section().unit != 0 {
+            self.warn(body.flaw("an odd number of bytes in flash is padded with a zero"), line);
+            self.emit(&[0], Content::Data, body)?;
+        }
+        Ok(())
+    }
+
+    /// Strings, and numbers of `width` bytes with `bias` added.
+    fn values(
+        &mut self,
+        width: usize,
+        bias: i64,
+        statement: &Statement<'_>,
+        line: &Line,
+    ) -> Result<(), Flaw> {
+        let (Statement { word, operands, .. }, syntax) = (*statement, self.rules.syntax);
+        let mut items = token::split(operands, syntax);
+        if self.rules.dialect == Dialect::Nasm {
+            items.pop_if(|last| last.is_empty());
+        }
+        if items.is_empty() {
+            return Err(word.flaw(format!("`{word}` needs an operand")));
+        }
+        for item in items {
+            if item.as_str() == "?" {
+                self.reserve(width, None, item)?;
+            } else if syntax.string_token(item) == Some(item) {
+                let mut bytes = syntax.string(item)?;
+                bytes.resize(bytes.len().next_multiple_of(width), 0);
+                self.emit(&bytes, Content::Data, item)?;
+            } else {
+                let number = self.sized(item, width).unwrap_or_else(|flaw| {
+                    self.error(flaw, line);
+                    0
+                });
+                self.emit(&number.wrapping_add(bias).to_le_bytes()[..width], Content::Data, item)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A number that fits `width` bytes. So that `~0x80` does, it may be as low as -256.
+    fn sized(&self, text: Text<'_>, width: usize) -> Result<i64, Flaw> {
+        let number = self.number(text)?.unwrap_or(0);
+        if matches!(number.unbounded_shr(8 * width as u32), 0 | -1) {
+            return Ok(number);
+        }
+        Err(text.flaw(format!("{number} does not fit in {} bits", 8 * width)))
+    }
+
+    fn multiple(&self, text: Text<'_>) -> Result<i64, Flaw> {
+        match self.number(text)?.unwrap_or(1) {
+            multiple if (1..=self.rules.address_space).contains(&multiple) => Ok(multiple),
+            other => Err(text.flaw(format!("cannot align to a multiple of {other}"))),
+        }
+    }
+
+    /// Room with no filling is zeros to NASM and pasmo, and a gap to the others.
+    fn reserve(
+        &mut self,
+        length: usize,
+        filling: Option<Text<'_>>,
+        at: Text<'_>,
+    ) -> Result<(), Flaw> {
+        let is_zeroed = matches!(self.rules.dialect, Dialect::Nasm | Dialect::Zilog)
+            && self.layout.section().storage == Storage::Image;
+        let byte = match filling.filter(|filling| filling.as_str() != "?") {
+            Some(filling) => self.sized(filling, 1)? as u8,
+            None if is_zeroed => 0,
+            None => return self.advance(length, at).map(drop),
+        };
+        self.check_room(length, at)?;
+        self.emit(&vec![byte; length], Content::Data, at)
+    }
+
+    /// The count and the statement of `times`, which no sign divides.
+    fn split_times<'a>(
+        &self,
+        statement: &Statement<'a>,
+    ) -> Result<(Text<'a>, Statement<'a>), Flaw> {
+        let operands = statement.operands;
+        let is_operation =
+            |word: &str| self.rules.directive(word).is_some() || self.pass.encoder.knows(word);
+        let found = token::tokens(operands, self.rules.syntax).find(|(_, word)| is_operation(word));
+        let (at, _) = found
+            .ok_or_else(|| statement.body.flaw("expected a count, then an instruction or data"))?;
+        Ok((operands.slice(..at).trim(), Statement::unlabelled(operands.slice(at..), self.rules)))
+    }
+
+    fn times(&mut self, count: usize, statement: &Statement<'_>, line: &Line) -> Result<(), Halt> {
+        match statement.directive {
+            Some(Directive::Data(Data::Values(_) | Data::Reserve(_) | Data::Binary)) => {}
+            None if self.pass.encoder.knows(&statement.word) => {
+                self.pass.budget.spend(count.saturating_mul(statement.body.len() + 1))?;
+                return (0..count).try_for_each(|_| self.instruction(statement));
+            }
+            _ => {
+                return Err(statement
+                    .body
+                    .flaw("only an instruction or data can be repeated")
+                    .into());
+            }
+        }
+        let Some(more) = count.checked_sub(1) else { return Ok(()) };
+        // `$` stays at the start of the line, so each copy of data is the same.
+        let (address, length) = (self.layout.section().next, self.pass.output.bytes.len());
+        self.operate(statement, line)?;
+        let room = ((self.layout.section().next - address) as usize).saturating_mul(more);
+        self.check_room(room, statement.body)?;
+        match self.pass.output.bytes[length..].repeat(more) {
+            copies if copies.is_empty() => _ = self.advance(room, statement.body)?,
+            copies => self.emit(&copies, Content::Data, statement.body)?,
+        }
+        Ok(())
+    }
+
+    /// Puts bytes at the current address, for the text `at`.
+    pub(super) fn emit(
+        &mut self,
+        bytes: &[u8],
+        content: Content,
+        at: Text<'_>,
+    ) -> Result<(), Flaw> {
+        let address = self.advance(bytes.len(), at)?;
+        match self.layout.section().storage {
+            Storage::Image if self.pass.output.bytes.len() + bytes.len() > SIZE_LIMIT => {
+                return Err(at.flaw("the image is over the limit of 16 MiB"));
+            }
+            Storage::Image => self.pass.output.add(address, bytes, content),
+            Storage::Dropped => {}
+            Storage::Variables | Storage::Offsets => {
+                return Err(at.flaw("this section can only reserve room, not hold bytes"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Steps over `length` bytes, and says where they start.
+    pub(super) fn advance(&mut self, length: usize, at: Text<'_>) -> Result<Address, Flaw> {
+        self.check_room(length, at)?;
+        self.pass.output.mark(Margin::Address(self.layout.here().number));
+        let section = self.layout.section_mut();
+        let start = Address(section.next as u32);
+        section.next += length as i64;
+        Ok(start)
+    }
+
+    fn check_room(&self, length: usize, at: Text<'_>) -> Result<(), Flaw> {
+        let section = self.layout.section();
+        if section.next < 0 && section.storage == Storage::Image {
+            return Err(at.flaw("this would be stored below address 0"));
+        }
+        if i64::try_from(length).is_ok_and(|length| length <= section.limit - section.next) {
+            return Ok(());
+        }
+        Err(at.flaw(format!(
+            "this runs past the last address, {:#X}",
+            section.limit / section.unit - 1
+        )))
+    }
+}

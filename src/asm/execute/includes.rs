@@ -1,0 +1,89 @@
+//! Other files, each read once however many passes there are.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Assembler, Frame, Halt, Leave};
+use crate::asm::line::Line;
+use crate::diagnostic::{Flaw, SourceFile, Text};
+use crate::files::{Location, decode};
+
+/// What has been read.
+#[derive(Debug)]
+pub struct Files {
+    /// Each file's place, the main source first.
+    read: Vec<Location>,
+    bytes: HashMap<Location, Rc<[u8]>>,
+    lines: HashMap<Location, Rc<[Line]>>,
+}
+
+impl Files {
+    /// Only the main source so far.
+    pub fn new(main: &Location) -> Self {
+        Self { read: vec![main.clone()], bytes: HashMap::new(), lines: HashMap::new() }
+    }
+
+    /// Every file's place.
+    pub fn into_read(self) -> Vec<Location> {
+        self.read
+    }
+
+    /// Finds `name` beside the file that names it, beside the main source, or in the working
+    /// directory, where NASM would look.
+    fn find(&mut self, name: &str, from: &Location) -> Result<(Location, Rc<[u8]>), String> {
+        let mut places = vec![from.sibling(name), self.read[0].sibling(name)];
+        if let Location::Disk(_) = from {
+            places.push(Path::new(name).into());
+        }
+        let mut first_error = None;
+        for place in places {
+            if let Some(bytes) = self.bytes.get(&place) {
+                return Ok((place, Rc::clone(bytes)));
+            }
+            match place.read_bytes() {
+                Ok(bytes) => {
+                    let bytes = Rc::<[u8]>::from(bytes);
+                    self.read.push(place.clone());
+                    self.bytes.insert(place.clone(), Rc::clone(&bytes));
+                    return Ok((place, bytes));
+                }
+                Err(error) => drop(first_error.get_or_insert(error.to_string())),
+            }
+        }
+        Err(first_error.unwrap_or_default())
+    }
+}
+
+impl Assembler {
+    pub(super) fn include(&mut self, name: Text<'_>, line: &Line) -> Result<(), Halt> {
+        let (place, bytes) = self.find(name).map_err(|flaw| {
+            // Every name in the missing file would be an error of its own.
+            self.pass.problems = Default::default();
+            self.error(flaw, line);
+            Halt::Leave(Leave::Everything)
+        })?;
+        let lines = self.files.lines.entry(place.clone()).or_insert_with(|| {
+            Line::split(&SourceFile::new(place.to_string(), decode(&bytes)), self.rules.syntax)
+                .into()
+        });
+        let lines = Rc::clone(lines);
+        self.run_in(Frame::File(place), &lines, Leave::File).map(drop)
+    }
+
+    pub(super) fn read_binary(&mut self, name: Text<'_>) -> Result<Rc<[u8]>, Flaw> {
+        Ok(self.find(name)?.1)
+    }
+
+    fn find(&mut self, name: Text<'_>) -> Result<(Location, Rc<[u8]>), Flaw> {
+        // A backslash here divides folders, so the name is not read as a string.
+        let path = name.trim_matches(['"', '\'', '<', '>']);
+        let from = self.pass.frames.iter().rev().find_map(|frame| match frame {
+            Frame::File(location) => Some(location),
+            _ => None,
+        });
+        let from =
+            from.filter(|_| !path.is_empty()).ok_or_else(|| name.flaw("expected a file name"))?;
+        self.files.find(path, from).map_err(|cause| name.flaw(cause))
+    }
+}

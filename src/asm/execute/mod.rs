@@ -1,0 +1,289 @@
+//! The passes. An [`Assembler`] runs the source, and each file here does one kind of statement.
+
+mod blocks;
+mod branches;
+mod calls;
+mod data;
+mod includes;
+mod instructions;
+mod names;
+mod places;
+mod statements;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use self::includes::Files;
+use self::instructions::Lengths;
+use super::defines::Defines;
+use super::dialect::Rules;
+use super::evaluate::Evaluator;
+use super::layout::Layout;
+use super::limits::{Budget, Limit};
+use super::line::Line;
+use super::macros::{Call, Macro};
+use super::output::Output;
+use super::problems::{Problems, located};
+use super::symbols::{Amount, Table};
+use super::{Assembly, Define, Listing};
+use crate::cpu::{Encoder, Model};
+use crate::diagnostic::{Diagnostic, Diagnostics, Flaw, Severity, SourceFile, SourceLine, Text};
+use crate::files::Location;
+use crate::image::Address;
+
+/// The passes after which a source is given up.
+const PASS_LIMIT: usize = 100;
+
+/// Why a line was not done to its end.
+#[derive(Debug)]
+enum Halt {
+    /// It is faulty. The next line is still read.
+    Flaw(Flaw),
+    /// It broke a limit.
+    Limit(Limit),
+    /// The lines around it are to be left too.
+    Leave(Leave),
+}
+
+/// How far out to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Leave {
+    Repeat,
+    Macro,
+    File,
+    /// The whole job: an error has been recorded that makes the rest meaningless.
+    Everything,
+}
+
+impl From<Flaw> for Halt {
+    fn from(flaw: Flaw) -> Self {
+        Self::Flaw(flaw)
+    }
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+/// Why some lines are being read.
+#[derive(Debug)]
+enum Frame {
+    File(Location),
+    Macro { call: Call, caller: Line },
+    Repeat,
+}
+
+/// What lasts from pass to pass, and the pass in hand.
+struct Assembler {
+    model: &'static Model,
+    rules: &'static Rules,
+    files: Files,
+    symbols: Table,
+    layout: Layout,
+    lengths: Lengths,
+    pass: Pass,
+}
+
+/// What each pass starts afresh.
+struct Pass {
+    /// The model's encoder, or an earlier CPU's if the source asks for one.
+    encoder: &'static dyn Encoder,
+    frames: Vec<Frame>,
+    defines: Defines,
+    /// Other names for registers.
+    aliases: Defines,
+    /// NASM lets macros share a name if they take different numbers of arguments.
+    macros: HashMap<String, Vec<Rc<Macro>>>,
+    /// The number of macro calls and nameless scopes so far.
+    serial: usize,
+    /// The address of the line in hand.
+    line_start: Amount,
+    /// The directives that still wait for their closing partners.
+    open: Vec<Opened>,
+    budget: Budget,
+    entry: Option<Address>,
+    output: Output,
+    problems: Problems,
+}
+
+/// A directive whose effect lasts until another ends it.
+struct Opened {
+    stretch: Stretch,
+    line: Line,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Stretch {
+    Scope,
+    Weak,
+    Detour,
+    Struct(String),
+}
+
+impl Pass {
+    fn new(encoder: &'static dyn Encoder, rules: &'static Rules) -> Self {
+        Self {
+            encoder,
+            frames: Vec::new(),
+            defines: Defines::new(rules),
+            aliases: Defines::new(rules),
+            macros: HashMap::new(),
+            serial: 0,
+            line_start: 0.into(),
+            open: Vec::new(),
+            budget: Budget::default(),
+            entry: None,
+            output: Output::default(),
+            problems: Problems::default(),
+        }
+    }
+}
+
+/// Runs passes until the symbols settle.
+pub fn assemble(
+    file: &Arc<SourceFile>,
+    location: &Location,
+    model: &'static Model,
+    defines: &[Define],
+) -> Result<Assembly, Diagnostics> {
+    let no_encoder = || Diagnostic::error(format!("there is no assembler for the {}", model.name));
+    let encoder = model.encoder.ok_or_else(no_encoder)?;
+    let rules = Rules::of(encoder.dialect());
+    let (before, between) = rules.define;
+    let prelude = defines.iter().map(|d| format!("{before}{}{between}{}\n", d.name(), d.value()));
+    let prelude = SourceFile::new("<defines>", prelude.collect::<String>());
+    let mut lines = Line::split(&prelude, rules.syntax);
+    lines.truncate(defines.len());
+    lines.extend(Line::split(file, rules.syntax));
+
+    let mut assembler = Assembler {
+        model,
+        rules,
+        files: Files::new(location),
+        symbols: Table::new(rules),
+        layout: Layout::new(rules.address_space),
+        lengths: Lengths::default(),
+        pass: Pass::new(encoder, rules),
+    };
+    for number in 1..=PASS_LIMIT {
+        assembler.begin_pass(number, encoder);
+        assembler.pass.frames.push(Frame::File(location.clone()));
+        if assembler.run(&lines) == Err(Leave::Everything) {
+            break;
+        }
+        let (moved, is_laid_out) = (assembler.symbols.end_pass(), assembler.layout.end_pass());
+        // The first pass takes an unknown name on trust, so it is never the last.
+        if number > 1 && moved.is_none() && is_laid_out {
+            assembler.report_unclosed();
+            break;
+        }
+        if number == PASS_LIMIT {
+            return Err(restless(moved).into());
+        }
+    }
+    assembler.finish()
+}
+
+fn restless(moved: Option<SourceLine>) -> Diagnostic {
+    let error = Diagnostic::error(format!("addresses have not settled after {PASS_LIMIT} passes"))
+        .with_help("a size or a condition depends on a label that it moves".to_owned());
+    match moved.as_ref().and_then(|line| Some((&line.file, line.file.line(line.number)?))) {
+        Some((file, text)) => error.at(file, text.trim().span(), "this keeps changing"),
+        None => error,
+    }
+}
+
+impl Assembler {
+    fn begin_pass(&mut self, number: usize, encoder: &'static dyn Encoder) {
+        self.pass = Pass::new(encoder, self.rules);
+        self.symbols.begin_pass();
+        self.lengths.begin_pass(number);
+        self.layout.begin_pass(self.model.code_unit.into());
+        self.prepare_memories();
+    }
+
+    fn report_unclosed(&mut self) {
+        for Opened { line, .. } in std::mem::take(&mut self.pass.open) {
+            self.error(line.text().trim().flaw("this is never closed"), &line);
+        }
+    }
+
+    fn finish(self) -> Result<Assembly, Diagnostics> {
+        let Pass { output, mut problems, entry, .. } = self.pass;
+        let mut image = output.image(|overlap| problems.add(overlap));
+        if problems.errors.is_empty() {
+            problems.errors = problems.last_resorts;
+        }
+        if !problems.errors.is_empty() {
+            let advise = |mut error: Diagnostic| {
+                error.help.splice(..0, self.symbols.suggest(&error.message));
+                error
+            };
+            let errors = problems.errors.into_iter().map(advise);
+            return Err(Diagnostics(problems.warnings.into_iter().chain(errors).collect()));
+        }
+        (image.symbols, image.entry) = (self.symbols.export(), entry);
+        Ok(Assembly {
+            image,
+            listing: Listing { output, unit: self.model.code_unit as usize },
+            warnings: problems.warnings,
+            inputs: self.files.into_read(),
+            gap: self.rules.gap,
+        })
+    }
+
+    fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator {
+            syntax: self.rules.syntax,
+            symbols: &self.symbols,
+            line_start: self.pass.line_start,
+            section_start: self.layout.section_start(),
+        }
+    }
+
+    /// The value of `text`, or `None` if it needs a later pass.
+    fn number(&self, text: Text<'_>) -> Result<Option<i64>, Flaw> {
+        Ok(self.evaluator().evaluate(text)?.map(|amount| amount.number))
+    }
+
+    /// The value of `text` as a count, which is 0 until it is known.
+    fn count(&self, text: Text<'_>) -> Result<usize, Flaw> {
+        let count = self.number(text)?.unwrap_or(0);
+        usize::try_from(count).map_err(|_| text.flaw(format!("this count is negative: {count}")))
+    }
+
+    fn located(&self, flaw: Flaw, line: &Line) -> Diagnostic {
+        let caller = self.pass.frames.iter().find_map(|frame| match frame {
+            Frame::Macro { caller, .. } => Some(caller),
+            _ => None,
+        });
+        located(flaw, line, caller)
+    }
+
+    fn error(&mut self, flaw: Flaw, line: &Line) {
+        self.pass.problems.add(self.located(flaw, line));
+    }
+
+    fn warn(&mut self, flaw: Flaw, line: &Line) {
+        self.pass
+            .problems
+            .add(Diagnostic { severity: Severity::Warning, ..self.located(flaw, line) });
+    }
+
+    fn open(&mut self, stretch: Stretch, line: &Line) {
+        self.pass.open.push(Opened { stretch, line: line.clone() });
+    }
+
+    /// Ends the innermost stretch, which must be of the kind that `word` closes.
+    fn close(&mut self, word: Text<'_>, fits: impl Fn(&Stretch) -> bool) -> Result<Stretch, Flaw> {
+        let opened = self.pass.open.pop_if(|opened| fits(&opened.stretch));
+        opened.map(|opened| opened.stretch).ok_or_else(|| unmatched(word))
+    }
+}
+
+fn unmatched(word: Text<'_>) -> Flaw {
+    word.flaw(format!("`{word}` has nothing to close"))
+}

@@ -1,0 +1,148 @@
+//! Constants, variables, defines and scopes.
+
+use super::{Assembler, Halt, Stretch};
+use crate::asm::defines::{Definition, bracketed};
+use crate::asm::directive::Name;
+use crate::asm::limits::{DEPTH_LIMIT, Limit};
+use crate::asm::line::Line;
+use crate::asm::output::Margin;
+use crate::asm::statement::Statement;
+use crate::asm::symbols::{Binding, HIDDEN, Privacy};
+use crate::asm::token;
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+
+impl Assembler {
+    pub(super) fn name(
+        &mut self,
+        directive: Name,
+        statement: &Statement<'_>,
+        line: &Line,
+    ) -> Result<(), Halt> {
+        let Statement { word, operands, label, .. } = *statement;
+        match directive {
+            Name::Constant | Name::Variable => {
+                let is_weak = self.pass.open.iter().any(|opened| opened.stretch == Stretch::Weak);
+                let binding = match directive {
+                    Name::Variable => Binding::Variable,
+                    _ if is_weak => Binding::Weak,
+                    _ => Binding::Constant,
+                };
+                let (name, value) = match label {
+                    _ if self.rules.dialect == Dialect::Avrasm => self.assignment(operands)?,
+                    Some(name) => (self.check_name(name)?, operands),
+                    None => {
+                        return Err(word.flaw(format!("`{word}` needs a name before it")).into());
+                    }
+                };
+                self.assign(name, value, binding, line)?;
+            }
+            Name::Alias => {
+                let (name, register) = self.assignment(operands)?;
+                let text = self.check_name(register)?.to_string();
+                self.pass.aliases.insert(&name, Definition { parameters: None, text });
+            }
+            Name::Define | Name::DefineExpanded | Name::DefineValue => {
+                self.define(directive, statement)?
+            }
+            Name::Undefine => {
+                self.check_name(operands)?;
+                self.pass.defines.remove(&operands);
+                self.pass.aliases.remove(&operands);
+            }
+            Name::Scope => {
+                if self.symbols.depth() >= 2 * DEPTH_LIMIT {
+                    return Err(Limit::Depth.into());
+                }
+                let is_named = |_: &Text<'_>| self.rules.dialect == Dialect::Mos;
+                self.open_scope(label.filter(is_named).as_deref());
+                self.open(Stretch::Scope, line);
+            }
+            Name::EndScope => {
+                self.close(word, |stretch| *stretch == Stretch::Scope)?;
+                self.symbols.close_to(self.symbols.depth().saturating_sub(1));
+            }
+            Name::Local => {
+                for name in token::split(operands, self.rules.syntax) {
+                    self.symbols.make_local(self.check_name(name)?)?;
+                }
+            }
+            Name::Weak => self.open(Stretch::Weak, line),
+            Name::EndWeak => drop(self.close(word, |stretch| *stretch == Stretch::Weak)?),
+        }
+        Ok(())
+    }
+
+    /// Opens a scope for a procedure or a macro, if the dialect has them.
+    pub(super) fn open_scope(&mut self, name: Option<&str>) {
+        self.pass.serial += 1;
+        let privacy = match self.rules.dialect {
+            Dialect::Nasm => return,
+            Dialect::Avrasm => Privacy::Labels,
+            Dialect::Zilog => Privacy::Listed(Vec::new()),
+            Dialect::Mos => Privacy::All,
+        };
+        self.symbols.open(name.unwrap_or(&format!("{HIDDEN}{}", self.pass.serial)), privacy);
+    }
+
+    /// Gives `name` the value of an expression.
+    pub(super) fn assign(
+        &mut self,
+        name: Text<'_>,
+        value: Text<'_>,
+        binding: Binding,
+        line: &Line,
+    ) -> Result<(), Flaw> {
+        let amount = self.evaluator().evaluate(value);
+        match amount {
+            Ok(Some(amount)) => self.pass.output.mark(Margin::Value(amount.number)),
+            Ok(None) if self.pass.problems.last_resorts.is_empty() => {
+                let flaw = value.flaw(format!("the value of `{name}` is defined in a circle"));
+                self.pass.problems.last_resorts.push(self.located(flaw, line));
+            }
+            _ => {}
+        }
+        // A faulty definition still defines the name, so that its uses are no errors.
+        self.symbols.bind(name, amount.clone().unwrap_or(None), binding, &line.source)?;
+        amount.map(drop)
+    }
+
+    /// The two sides of `name = value`.
+    pub(super) fn assignment<'a>(&self, text: Text<'a>) -> Result<(Text<'a>, Text<'a>), Flaw> {
+        let sign = text.find('=').ok_or_else(|| text.flaw("expected `name = value`"))?;
+        let name = text.slice(..text[..sign].trim_end_matches(':').len()).trim();
+        Ok((self.check_name(name)?, text.slice(sign + 1..).trim()))
+    }
+
+    /// `text`, if it is one name.
+    pub(super) fn check_name<'a>(&self, text: Text<'a>) -> Result<Text<'a>, Flaw> {
+        if token::is_name(&text, self.rules.syntax) {
+            Ok(text)
+        } else {
+            Err(text.flaw("expected a name"))
+        }
+    }
+
+    fn define(&mut self, directive: Name, statement: &Statement<'_>) -> Result<(), Halt> {
+        let (operands, syntax) = (statement.operands, self.rules.syntax);
+        let name = self.check_name(token::first(operands, syntax))?;
+        let mut body = operands.slice(name.len()..);
+        let mut parameters = None;
+        if let Some(list) = bracketed(body, syntax) {
+            let names = token::split(list, syntax).into_iter();
+            let names = names.map(|name| self.check_name(name).map(|name| name.to_string()));
+            parameters = Some(names.collect::<Result<_, _>>()?);
+            body = body.slice(list.len() + 2..);
+        }
+        let body = body.trim();
+        let text = match directive {
+            Name::DefineValue => self.expanded(body, Self::number)?.unwrap_or(0).to_string(),
+            Name::DefineExpanded => self.expanded(body, |_, text| Ok(text.to_string()))?,
+            // avra's `.define NAME` is a constant of 1.
+            _ if body.is_empty() && statement.word.starts_with('.') => "1".to_owned(),
+            _ => body.to_string(),
+        };
+        self.pass.defines.insert(&name, Definition { parameters, text });
+        Ok(())
+    }
+}

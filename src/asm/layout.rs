@@ -1,0 +1,174 @@
+//! Sections and the current address.
+
+use std::collections::HashMap;
+
+use super::symbols::Amount;
+
+/// What becomes of the bytes in a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// They go into the image.
+    Image,
+    /// It can have none: it only lays out variables.
+    Variables,
+    /// The same, and its labels are plain numbers.
+    Offsets,
+    /// They take up addresses, and are dropped.
+    Dropped,
+}
+
+/// A run of addresses with its own counter. Its fields count bytes.
+#[derive(Clone, Debug)]
+pub struct Section {
+    name: String,
+    pub storage: Storage,
+    /// Bytes in one step of its labels.
+    pub unit: i64,
+    /// Where it starts, and where its next byte goes.
+    pub start: i64,
+    pub next: i64,
+    /// The first address that is too high for it.
+    pub limit: i64,
+    /// What to add to a byte's place to get the address that the program sees.
+    pub shift: i64,
+    /// Whether it starts where the one before it ends, as a NASM section does.
+    pub follows: bool,
+    /// What its start is then rounded up to, if not to NASM's default of 4.
+    pub alignment: Option<i64>,
+}
+
+/// The sections of one pass.
+#[derive(Debug)]
+pub struct Layout {
+    sections: Vec<Section>,
+    current: usize,
+    /// The section and shift to go back to after each detour.
+    detours: Vec<(usize, i64)>,
+    /// Where the last pass found that each section starts.
+    starts: HashMap<String, i64>,
+    /// Where the first section starts, if this pass has said.
+    pub origin: Option<i64>,
+    address_space: i64,
+}
+
+impl Layout {
+    /// The name of the section that a source starts in.
+    pub const CODE: &str = ".text";
+
+    /// A layout before the first pass.
+    pub fn new(address_space: i64) -> Self {
+        let starts = HashMap::new();
+        Self { sections: vec![], current: 0, detours: vec![], starts, origin: None, address_space }
+    }
+
+    /// Starts a pass in the code section, whose labels step by `unit` bytes.
+    pub fn begin_pass(&mut self, unit: i64) {
+        self.sections.clear();
+        self.detours.clear();
+        self.origin = None;
+        self.enter(Self::CODE, Storage::Image).unit = unit;
+    }
+
+    /// Ends a pass by placing the sections that follow others. Says whether none had to move.
+    pub fn end_pass(&mut self) -> bool {
+        let stored = |storage| self.sections.iter().filter(move |s| s.storage == storage);
+        let mut end = self.origin.unwrap_or(0);
+        let mut is_settled = true;
+        for section in stored(Storage::Image).chain(stored(Storage::Variables)) {
+            let mut start = section.start;
+            if section.follows {
+                let is_first = section.name == Self::CODE;
+                let alignment = if is_first { 1 } else { section.alignment.unwrap_or(4) };
+                start = end + (-end).rem_euclid(alignment);
+                self.starts.insert(section.name.clone(), start);
+            }
+            is_settled &= start == section.start;
+            end = start + section.next - section.start;
+        }
+        is_settled
+    }
+
+    /// The section with this name, which is made if it is new.
+    pub fn named(&mut self, name: &str, storage: Storage) -> &mut Section {
+        let index = self.index_of(name, storage);
+        &mut self.sections[index]
+    }
+
+    /// Goes on in the section with this name.
+    pub fn enter(&mut self, name: &str, storage: Storage) -> &mut Section {
+        self.current = self.index_of(name, storage);
+        self.section_mut()
+    }
+
+    /// Goes on in a new section with no name.
+    pub fn enter_at(&mut self, start: i64, storage: Storage) {
+        self.current = self.add("", start, storage);
+    }
+
+    fn index_of(&mut self, name: &str, storage: Storage) -> usize {
+        let known = self.sections.iter().position(|section| section.name == name);
+        known.unwrap_or_else(|| self.add(name, self.starts.get(name).map_or(0, |&at| at), storage))
+    }
+
+    fn add(&mut self, name: &str, start: i64, storage: Storage) -> usize {
+        self.sections.push(Section {
+            name: name.to_owned(),
+            storage,
+            unit: 1,
+            start,
+            next: start,
+            limit: self.address_space,
+            shift: 0,
+            follows: true,
+            alignment: None,
+        });
+        self.sections.len() - 1
+    }
+
+    /// Remembers the current section and its shift.
+    pub fn save(&mut self) {
+        self.detours.push((self.current, self.section().shift));
+    }
+
+    /// Goes back to what was last saved, if anything was.
+    pub fn restore(&mut self) {
+        if let Some((section, shift)) = self.detours.pop() {
+            self.current = section;
+            self.section_mut().shift = shift;
+        }
+    }
+
+    /// The current section.
+    pub fn section(&self) -> &Section {
+        &self.sections[self.current]
+    }
+
+    /// The current section, to change.
+    pub fn section_mut(&mut self) -> &mut Section {
+        &mut self.sections[self.current]
+    }
+
+    /// The current address, as a label would have it.
+    pub fn here(&self) -> Amount {
+        self.label_at(self.section().next)
+    }
+
+    /// The address at which the current section starts.
+    pub fn section_start(&self) -> Amount {
+        self.label_at(self.section().start)
+    }
+
+    fn label_at(&self, place: i64) -> Amount {
+        let Section { shift, unit, storage, .. } = self.section();
+        Amount { number: (place + shift) / unit, addresses: (*storage != Storage::Offsets).into() }
+    }
+}
+
+impl Section {
+    /// Moves the start of a section that is still empty.
+    pub fn start_at(&mut self, start: i64) {
+        if self.next == self.start {
+            (self.start, self.next) = (start, start);
+        }
+    }
+}

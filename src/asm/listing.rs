@@ -1,0 +1,67 @@
+//! The listing: line numbers, addresses and bytes beside the source.
+
+use std::fmt;
+
+use super::output::{Margin, Output, Reading, Row};
+use crate::image::Content;
+
+/// Bytes on one line of a listing. More go on lines of their own.
+const WIDTH: usize = 6;
+
+/// A program's listing, which prints as text.
+///
+/// Bytes stand in memory order, but AVR instructions as words. `+` marks what a macro or a
+/// repetition gave, and lines that a conditional passed over are left out.
+#[derive(Debug)]
+pub struct Listing {
+    pub(super) output: Output,
+    /// Bytes in one step of a code address.
+    pub(super) unit: usize,
+}
+
+impl Listing {
+    fn hex(&self, bytes: &[u8], content: Content) -> String {
+        let unit = if content == Content::Code { self.unit } else { 1 };
+        let word = |word: &[u8]| word.iter().rev().map(|byte| format!("{byte:02X}")).collect();
+        bytes.chunks(unit).map(word).collect::<Vec<String>>().join(" ")
+    }
+
+    fn row(&self, f: &mut fmt::Formatter<'_>, row: &Row) -> fmt::Result {
+        let source = &row.line.source;
+        let (mark, text) = match row.reading {
+            Reading::Written => (' ', source.file.line(source.number).unwrap_or(row.line.text())),
+            Reading::Expanded => ('+', row.line.text()),
+        };
+        let mut chunks = self.output.bytes[row.bytes.clone()].chunks(WIDTH);
+        let object = match row.margin {
+            Margin::Blank => String::new(),
+            Margin::Value(value) if value < 0 => format!("      = -{:04X}", value.unsigned_abs()),
+            Margin::Value(value) => format!("      = {value:04X}"),
+            Margin::Address(address) => {
+                format!("{address:04X}  {}", self.hex(chunks.next().unwrap_or(&[]), row.content))
+            }
+        };
+        let first = format!("{:>5}{mark} {object:<23}  {text}", source.number);
+        writeln!(f, "{}", first.trim_end())?;
+        let Margin::Address(start) = row.margin else { return Ok(()) };
+        let addresses = (start..).step_by(WIDTH / self.unit).skip(1);
+        addresses.zip(chunks).try_for_each(|(address, chunk)| {
+            writeln!(f, "       {address:04X}  {}", self.hex(chunk, row.content))
+        })
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_shown = |row: &&Row| row.reading == Reading::Written || row.margin != Margin::Blank;
+        let mut file = None;
+        for row in self.output.rows.iter().filter(is_shown) {
+            let name = row.line.source.file.name();
+            if row.reading == Reading::Written && file.replace(name) != Some(name) {
+                writeln!(f, "{:32}; {name}", "")?;
+            }
+            self.row(f, row)?;
+        }
+        Ok(())
+    }
+}

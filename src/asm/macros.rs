@@ -1,0 +1,137 @@
+//! Macros of several lines, and how their arguments get into them.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use super::dialect::Rules;
+use super::limits::Limit;
+use super::line::Line;
+use super::symbols::HIDDEN;
+use super::token::{self, Replacement};
+use crate::cpu::Dialect;
+use crate::diagnostic::Text;
+
+/// A macro's definition.
+#[derive(Debug, Default)]
+pub struct Macro {
+    /// The names of its parameters, in dialects that name them.
+    pub parameters: Vec<String>,
+    /// What each argument is when a call leaves it out.
+    pub defaults: Vec<String>,
+    /// How many arguments it takes, in dialects that say.
+    pub arity: Option<RangeInclusive<usize>>,
+    /// Whether its last argument takes the rest of the line, commas and all.
+    pub is_greedy: bool,
+    /// Its lines.
+    pub body: Vec<Line>,
+}
+
+impl Macro {
+    /// Whether a call with this many arguments is a call of this macro.
+    pub fn takes(&self, count: usize) -> bool {
+        let fits = |arity: &RangeInclusive<_>| {
+            self.is_greedy && count > *arity.end() || arity.contains(&count)
+        };
+        self.arity.as_ref().is_none_or(fits)
+    }
+}
+
+/// One use of a macro.
+#[derive(Debug)]
+pub struct Call {
+    /// The macro.
+    pub definition: Rc<Macro>,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// A number that no other call has, for its private labels.
+    pub serial: usize,
+}
+
+impl Call {
+    /// A call with the arguments written in `operands`.
+    pub fn new(definition: Rc<Macro>, operands: Text<'_>, serial: usize, rules: &Rules) -> Self {
+        let mut parts = token::split(operands, rules.syntax);
+        let most = definition.arity.as_ref().map_or(usize::MAX, |arity| *arity.end());
+        if (1..parts.len()).contains(&most) {
+            parts.truncate(most);
+            parts[most - 1] =
+                operands.slice(parts[most - 1].span().start - operands.span().start..);
+        }
+        let argument = |index: usize| match parts.get(index) {
+            Some(part) if !part.is_empty() => {
+                part.strip_prefix('{').and_then(|part| part.strip_suffix('}')).unwrap_or(part)
+            }
+            _ => definition.defaults.get(index).map_or("", String::as_str),
+        };
+        let count = parts.len().max(definition.defaults.len());
+        let arguments = (0..count).map(|index| argument(index).to_owned()).collect();
+        Self { definition, arguments, serial }
+    }
+
+    /// `text` with the arguments in it, or `None` if it mentions none.
+    pub fn substitute(&self, text: Text<'_>, rules: &Rules) -> Result<Option<String>, Limit> {
+        token::rewrite(text, rules.syntax, |token, rest| {
+            Ok(match (rules.dialect, token.as_str()) {
+                (Dialect::Nasm, "%") => self.percent(&rest[1..], rules),
+                (Dialect::Avrasm, "@") => {
+                    let index = rest[1..].chars().next().and_then(|digit| digit.to_digit(10));
+                    index.map(|index| Replacement::new(2, self.argument(index as usize)))
+                }
+                (Dialect::Mos, "\\") => self.backslash(&rest[1..], rules),
+                (Dialect::Zilog, " " | "\t" | "#") => {
+                    let after = rest.trim_start().strip_prefix("##");
+                    after.map(|after| Replacement::new(rest.len() - after.trim_start().len(), ""))
+                }
+                (Dialect::Zilog, name) => {
+                    self.named(name, rules).map(|argument| Replacement::new(name.len(), argument))
+                }
+                _ => None,
+            })
+        })
+    }
+
+    /// NASM's `%1`, `%{1}`, `%+1`, `%0` and `%%label`.
+    fn percent(&self, after: &str, rules: &Rules) -> Option<Replacement<'_>> {
+        if let Some(label) = after.strip_prefix('%') {
+            let is_label = token::first(label.into(), rules.syntax).starts_with(|first: char| {
+                first.is_ascii_alphanumeric() || matches!(first, '_' | '.')
+            });
+            return is_label.then(|| Replacement::new(2, format!("{HIDDEN}{}.", self.serial)));
+        }
+        let opener = usize::from(after.starts_with(['{', '+']));
+        let digits = after[opener..].bytes().take_while(u8::is_ascii_digit).count();
+        let number: usize = after[opener..][..digits].parse().ok()?;
+        let closer = usize::from(after.starts_with('{') && after[1 + digits..].starts_with('}'));
+        let length = 1 + opener + digits + closer;
+        Some(match number {
+            0 => Replacement::new(length, self.arguments.len().to_string()),
+            _ => Replacement::new(length, self.argument(number - 1)),
+        })
+    }
+
+    /// 64tass's `\1`, `\name`, `\{name}` and `\@`.
+    fn backslash(&self, after: &str, rules: &Rules) -> Option<Replacement<'_>> {
+        let (name, length) = match *after.as_bytes().first()? {
+            b'@' => return Some(Replacement::new(2, self.arguments.join(", "))),
+            digit @ b'1'..=b'9' => {
+                return Some(Replacement::new(2, self.argument(usize::from(digit - b'1'))));
+            }
+            b'{' => after[1..].split_once('}').map(|(name, _)| (name, name.len() + 2))?,
+            _ => {
+                let name = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+                (name, name.len())
+            }
+        };
+        Some(Replacement::new(1 + length, self.named(name, rules)?))
+    }
+
+    fn named(&self, name: &str, rules: &Rules) -> Option<&str> {
+        let name = rules.key(name);
+        let mut parameters = self.definition.parameters.iter();
+        Some(self.argument(parameters.position(|known| rules.key(known) == name)?))
+    }
+
+    fn argument(&self, index: usize) -> &str {
+        self.arguments.get(index).map_or("", String::as_str)
+    }
+}

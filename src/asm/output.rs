@@ -1,0 +1,117 @@
+//! The bytes of one pass, and the lines that gave them.
+
+use std::ops::Range;
+
+use super::line::Line;
+use super::problems::located;
+use crate::diagnostic::Diagnostic;
+use crate::image::{Address, Content, Image, Origin};
+
+/// How a line came to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// It stands in a file.
+    Written,
+    /// A macro or repetition gave it.
+    Expanded,
+}
+
+/// What a listing shows before a line's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Margin {
+    Blank,
+    /// Its address.
+    Address(i64),
+    /// The value that it gives a symbol.
+    Value(i64),
+}
+
+/// A line that was read.
+#[derive(Debug)]
+pub struct Row {
+    pub line: Line,
+    pub reading: Reading,
+    pub margin: Margin,
+    pub content: Content,
+    /// Its part of [`Output::bytes`].
+    pub bytes: Range<usize>,
+}
+
+/// One instruction, or the data of one line.
+#[derive(Debug)]
+struct Piece {
+    address: Address,
+    bytes: Range<usize>,
+    row: usize,
+}
+
+/// What a pass has made so far.
+#[derive(Debug, Default)]
+pub struct Output {
+    /// Every byte, in the order of the source.
+    pub bytes: Vec<u8>,
+    pub rows: Vec<Row>,
+    pieces: Vec<Piece>,
+}
+
+impl Output {
+    /// Starts the row of a line.
+    pub fn begin(&mut self, line: &Line, reading: Reading) {
+        let bytes = self.bytes.len()..self.bytes.len();
+        let row = Row {
+            line: line.clone(),
+            reading,
+            margin: Margin::Blank,
+            content: Content::Data,
+            bytes,
+        };
+        let is_idle =
+            |row: &mut Row| row.reading == Reading::Expanded && row.margin == Margin::Blank;
+        self.rows.pop_if(is_idle);
+        self.rows.push(row);
+    }
+
+    /// Fills the current row's margin, if it is blank.
+    pub fn mark(&mut self, margin: Margin) {
+        if let Some(row) = self.rows.last_mut().filter(|row| row.margin == Margin::Blank) {
+            row.margin = margin;
+        }
+    }
+
+    /// Adds bytes to the current row.
+    pub fn add(&mut self, address: Address, bytes: &[u8], content: Content) {
+        let start = self.bytes.len();
+        let Some(row) = self.rows.last_mut().filter(|_| !bytes.is_empty()) else { return };
+        self.bytes.extend_from_slice(bytes);
+        (row.content, row.bytes.end) = (content, self.bytes.len());
+        let piece = Piece { address, bytes: start..self.bytes.len(), row: self.rows.len() - 1 };
+        let extends = |last: &&mut Piece| {
+            last.row == piece.row && last.address + last.bytes.len() as u32 == address
+        };
+        match self.pieces.last_mut().filter(extends) {
+            Some(last) if content == Content::Data => last.bytes.end = piece.bytes.end,
+            _ => self.pieces.push(piece),
+        }
+    }
+
+    /// The image, or an error for each place where the program runs into itself.
+    pub fn image(&self, mut report: impl FnMut(Diagnostic)) -> Image {
+        let mut image = Image::default();
+        let mut is_echo = false;
+        for Piece { address, bytes, row } in &self.pieces {
+            let Row { line, content, .. } = &self.rows[*row];
+            let length = bytes.len() as u32;
+            if image.place(*address, &self.bytes[bytes.clone()]).is_ok() {
+                let line = line.source.clone();
+                image.attribute(Origin { address: *address, length, content: *content, line });
+                is_echo = false;
+            } else if !std::mem::replace(&mut is_echo, true) {
+                let owner = (0..length).find_map(|offset| image.origin(*address + offset));
+                let help = owner.map(|owner| format!("{} has put bytes there", owner.line));
+                let flaw = line.text().trim().flaw("these bytes land on earlier ones");
+                report(located(flaw.with_help(help), line, None));
+            }
+        }
+        image
+    }
+}
