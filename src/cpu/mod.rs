@@ -6,6 +6,7 @@
 
 mod avr;
 mod bus;
+mod convention;
 mod core;
 mod encoder;
 mod instruction;

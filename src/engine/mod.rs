@@ -6,7 +6,9 @@
 //! starts a driver of its own from it.
 
 mod blueprint;
+mod catalogue;
 mod driver;
+mod emulated;
 mod error;
 mod interface;
 mod native;
@@ -14,6 +16,7 @@ mod open;
 pub mod search;
 
 pub use blueprint::{Blueprint, Program};
+pub use catalogue::{Bundled, bundled};
 pub use driver::{Divide, Driver};
 pub use error::{Crash, EngineError, EngineFault};
 pub use interface::{Access, Engine, Readout};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Blueprint, ReferenceBlueprint};
+use super::emulated::Emulated;
+use super::{Blueprint, ReferenceBlueprint, catalogue};
 use crate::chess::Rules;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::machine::Emulator;
@@ -34,5 +35,7 @@ pub fn open(name: &str, options: &Options) -> Result<Opened, Diagnostics> {
         let blueprint = Box::new(ReferenceBlueprint::new(options.rules));
         return Ok(Opened { blueprint, warnings: Vec::new() });
     }
-    Err(Diagnostic::error(format!("there is no engine called `{name}`")).into())
+    let mut warnings = Vec::new();
+    let blueprint = Emulated::load(name, &catalogue::find(name)?, options, &mut warnings)?;
+    Ok(Opened { blueprint: Box::new(blueprint), warnings })
 }

@@ -84,6 +84,11 @@ impl<'a> Parser<'a> {
         } else {
             match self.atom()? {
                 Kind::Name(name) if self.eat("(") => Kind::Call(name, self.arguments()?),
+                Kind::Name(name)
+                    if self.syntax == Syntax::Manifest && self.rest.starts_with('[') =>
+                {
+                    Kind::Call(name, vec![self.nested(Self::operand)?])
+                }
                 atom => atom,
             }
         };

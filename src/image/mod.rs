@@ -98,6 +98,20 @@ impl Image {
         Ok(())
     }
 
+    /// Puts the bytes and lines of `other` over these, `offset` higher than they lie there.
+    pub fn overlay(&mut self, other: &Image, offset: u32) -> Result<(), PlaceError> {
+        for (from, bytes) in other.segments() {
+            let start = Address(from.0.checked_add(offset).ok_or(PlaceError::TooHigh(from))?);
+            self.place(start, bytes).or_else(|_| self.patch(start, bytes))?;
+            self.origins.extract_if(start..start + bytes.len() as u32, |_, _| true).for_each(drop);
+        }
+        for origin in other.origins() {
+            self.attribute(Origin { address: origin.address + offset, ..origin.clone() });
+        }
+        self.entry = other.entry.map(|entry| entry + offset).or(self.entry);
+        Ok(())
+    }
+
     /// Records the line that some bytes came from, in place of any other for those bytes.
     pub fn attribute(&mut self, origin: Origin) {
         let covered = origin.address..Address(origin.address.0.saturating_add(origin.length));

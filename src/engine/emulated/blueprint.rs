@@ -1,0 +1,88 @@
+//! An emulated engine that is loaded, and ready to be started on any thread.
+
+use std::sync::Arc;
+
+use super::Description;
+use super::driver::Running;
+use super::manifest::{self, Manifest};
+use super::script::Scope;
+use crate::chess::Rules;
+use crate::cpu::Model;
+use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
+use crate::engine::{Blueprint, Driver, EngineError, Options, Program};
+use crate::image::Image;
+use crate::machine::{self, Emulator};
+
+/// An engine that a manifest describes.
+#[derive(Clone, Debug)]
+pub struct Emulated {
+    name: String,
+    emulator: Emulator,
+    program: Program,
+    description: Arc<Description>,
+}
+
+impl Emulated {
+    /// Loads the engine of a manifest, and adds to `warnings` what its user should know.
+    pub fn load(
+        name: &str,
+        manifest: &Manifest,
+        options: &Options,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostics> {
+        let located = |flaw| manifest.error(flaw);
+        let model = manifest.model().map_err(located)?;
+        let image = manifest::load(manifest, model, options, warnings)?;
+        let (program, description) = compile(manifest, model, image).map_err(located)?;
+        let (name, emulator) = (name.to_owned(), options.emulator);
+        Ok(Self { name, emulator, program, description: Arc::new(description) })
+    }
+
+    /// Builds a machine, and boots the engine on it.
+    pub(super) fn boot(&self) -> Result<Running<'_>, EngineError> {
+        let Program { model, image, map, .. } = &self.program;
+        let machine = machine::build(self.emulator, model, map, image);
+        let machine = machine.map_err(|error| EngineError::Failed(error.to_string()))?;
+        Ok(Running::new(&self.description, machine))
+    }
+}
+
+fn compile(
+    manifest: &Manifest,
+    model: &'static Model,
+    image: Image,
+) -> Result<(Program, Description), Flaw> {
+    let (root, scope) = (manifest.root()?, Scope::new(model, &image.symbols));
+    let clock_hz = root.optional("clock-hz", |node| scope.within(node, 1..=i64::MAX))?;
+    let mut map = manifest::read_memory(root, &scope)?;
+    if let Err(error) = machine::check_fit(model, &map, &image) {
+        return Err(root.get("memory").unwrap_or(root.require("load")?).flaw(error.to_string()));
+    }
+    let description = Description::read(root, scope)?;
+    map.stubbed_interrupts.extend(description.interrupts());
+    Ok((Program { model, image, map, clock_hz: clock_hz.map(i64::cast_unsigned) }, description))
+}
+
+impl Blueprint for Emulated {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn rules(&self) -> Rules {
+        self.description.rules
+    }
+
+    fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError> {
+        Ok(Box::new(self.boot()?))
+    }
+
+    fn program(&self) -> Option<&Program> {
+        Some(&self.program)
+    }
+
+    fn with_image(&self, image: Image) -> Option<Box<dyn Blueprint + '_>> {
+        let mut other = self.clone();
+        other.program.image = image;
+        Some(Box::new(other))
+    }
+}

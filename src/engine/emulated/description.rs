@@ -1,0 +1,80 @@
+//! All that a manifest says about driving its engine, compiled.
+
+use super::generate::{self, Generator};
+use super::layout::Layout;
+use super::manifest::{Node, Table, read_rules};
+use super::script::{Hook, Routine, Scope, Trigger};
+use crate::chess::Rules;
+use crate::diagnostic::Flaw;
+use crate::engine::Access;
+
+/// How to drive one engine.
+#[derive(Debug)]
+pub struct Description {
+    pub rules: Rules,
+    pub access: Access,
+    pub layout: Layout,
+    /// The hooks that always apply.
+    pub stubs: Vec<Hook>,
+    pub boot: Routine,
+    pub setup: Routine,
+    pub generator: Generator,
+    pub make: Option<Routine>,
+    pub unmake: Option<Routine>,
+}
+
+impl Description {
+    /// Compiles the manifest whose top-level keys are `root`.
+    pub fn read(root: Table<'_>, mut scope: Scope<'_>) -> Result<Self, Flaw> {
+        let plain =
+            |node: &Node, scope: &mut Scope<'_>| Routine::read(node.table(Routine::KEYS)?, scope);
+        let rules = root.optional("rules", read_rules)?.unwrap_or_default();
+        let layout = Layout::read(root, &scope)?;
+        let stubs = root.each("hook", |node| Hook::read(node, Hook::VERBS, &mut scope))?;
+        let boot = root.optional("boot", |node| plain(node, &mut scope))?.unwrap_or_default();
+        let setup = root.optional("setup", |node| {
+            let verbs = [Routine::VERBS, &["skip"]].concat();
+            Routine::read_with(node.table(Routine::KEYS)?, &verbs, Hook::VERBS, &mut scope)
+        })?;
+
+        let mut with_move = scope.with_move();
+        let moves = root.require("moves")?.table(generate::KEYS)?;
+        let mut generator = Generator::read(moves, &layout, rules, &mut with_move)?;
+        let make =
+            root.optional("make", |node| node.table(&[Routine::KEYS, &["read-back"]].concat()))?;
+        let access = match make {
+            None => root.forbid(&["unmake"], "without `[make]`").map(|()| Access::Lists)?,
+            Some(table) => read_access(table, &layout)?,
+        };
+        let make = make.map(|table| Routine::read(table, &mut with_move)).transpose()?;
+        let unmake = root.optional("unmake", |node| plain(node, &mut with_move))?;
+        let verbs: &[&str] = if make.is_some() { &["make", "unmake"] } else { &["unmake"] };
+        generator.read_test(moves, &[Routine::VERBS, verbs].concat(), &mut with_move)?;
+
+        let setup = setup.unwrap_or_default();
+        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake })
+    }
+
+    /// The software interrupts that some hook stands in for.
+    pub fn interrupts(&self) -> impl Iterator<Item = u8> {
+        let routines = [&self.boot, &self.setup, &self.generator.routine];
+        let routines = routines.into_iter().chain(&self.make).chain(&self.unmake);
+        let hooks = routines.flat_map(|routine| &routine.hooks).chain(&self.stubs);
+        hooks.filter_map(|hook| match hook.trigger {
+            Trigger::Interrupt(number) => Some(number),
+            Trigger::At(_) => None,
+        })
+    }
+}
+
+/// How much can be looked at in an engine with this `[make]`.
+fn read_access(make: Table<'_>, layout: &Layout) -> Result<Access, Flaw> {
+    match make.optional("read-back", Node::boolean)? {
+        Some(false) => Ok(Access::MakeUnmake),
+        _ if layout.is_readable() => Ok(Access::ReadBack),
+        _ => {
+            let help = "give the slots their `kinds`, or say `read-back = false` here".to_owned();
+            Err(make.flaw("the position cannot be read back after a move").with_help(help))
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! `[moves]`: getting a position's moves out of an engine.
+
+use std::ops::ControlFlow::Continue;
+
+use super::layout::Layout;
+use super::line::Line;
+use super::list::{self, List, MOST_MOVES};
+use super::manifest::{Node, Table};
+use super::moves::{MoveFormat, promotes};
+use super::script::{
+    Action, Cue, Field, Guest, Hook, Place, Record, Routine, Scope, Step, no_cues,
+};
+use crate::chess::{Move, Role, Rules, Square};
+use crate::diagnostic::Flaw;
+use crate::engine::EngineError;
+
+/// The keys of `[moves]`.
+pub const KEYS: &[&str] = &[
+    "steps",
+    "hook",
+    "budget",
+    "from",
+    "to",
+    "promotion",
+    "promotions",
+    "keep",
+    "list",
+    "each",
+    "test",
+];
+
+/// What the host goes through on the engine's behalf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Each {
+    /// The mover's men. The steps run for each.
+    Man,
+    /// Those men and all other squares. Each pair is offered to the test.
+    Pair,
+}
+
+/// How an engine's moves are found.
+#[derive(Debug)]
+pub struct Generator {
+    pub routine: Routine,
+    pub format: MoveFormat,
+    each: Option<Each>,
+    list: Option<List>,
+    test: Routine,
+    /// The roles that a pair is offered with when it promotes.
+    promotions: &'static [Role],
+}
+
+impl Generator {
+    /// Reads all of `[moves]` but its `test`, and declares the values that it keeps.
+    pub fn read(
+        table: Table<'_>,
+        layout: &Layout,
+        rules: Rules,
+        scope: &mut Scope<'_>,
+    ) -> Result<Self, Flaw> {
+        let each = |node: &Node| node.choice(&[("man", Each::Man), ("pair", Each::Pair)]);
+        let each = table.optional("each", each)?;
+        let emit: &[&str] = if each == Some(Each::Pair) { &[] } else { &["emit"] };
+        let routine =
+            Routine::read_with(table, Routine::VERBS, &[Hook::VERBS, emit].concat(), scope)?;
+        let list = table.optional("list", |node| List::read(node, scope))?;
+        check_keys(table, each, &routine)?;
+
+        let locals = if list.is_some() { list::LOCALS } else { &[] };
+        let mut kept = Vec::new();
+        for entry in table.entries("keep")? {
+            let value = scope.with_locals(locals).value(&entry.value)?;
+            kept.push((scope.declare(&format!("move.{}", entry.key), entry.span.clone())?, value));
+        }
+        let format =
+            MoveFormat::read(table, layout, rules, &scope.with_locals(locals))?.keeping(kept);
+        let promotions = match (rules.promotion, rules.under_promotion) {
+            (true, true) => &Role::PROMOTIONS[..],
+            (true, false) => &[Role::Queen],
+            (false, _) => &[],
+        };
+        Ok(Self { routine, format, each, list, test: Routine::default(), promotions })
+    }
+
+    /// Reads `test`, which can use the values that `[make]` sets, and may start with `verbs`.
+    pub fn read_test(
+        &mut self,
+        table: Table<'_>,
+        verbs: &[&str],
+        scope: &mut Scope<'_>,
+    ) -> Result<(), Flaw> {
+        self.test = self.routine.companion(table, "test", verbs, scope)?;
+        let judges =
+            |step: &Step| matches!(step.action, Action::Set(Place::Field(Field::LEGAL), _));
+        match table.get("test") {
+            Some(node) if !self.test.steps.iter().any(judges) => {
+                Err(node.flaw("no step of this test sets `move.legal`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs the engine for its moves as it gives them, before they are decoded or tested.
+    pub fn collect(
+        &self,
+        guest: &mut Guest<'_>,
+        found: &mut Vec<Record>,
+    ) -> Result<(), EngineError> {
+        found.clear();
+        let position = guest.position;
+        let men = position.by_color(position.side());
+        let mut blank = Record::default();
+        blank[Field::LEGAL] = 1;
+        match self.each {
+            None => self.run(blank, guest, found)?,
+            Some(Each::Man) => {
+                for from in men {
+                    blank[Field::FROM] = guest.squares().number(from);
+                    self.run(blank, guest, found)?;
+                }
+            }
+            Some(Each::Pair) => {
+                guest.record = blank;
+                guest.perform(&self.routine, &mut no_cues)?;
+                for from in men {
+                    for to in Square::all().filter(|&to| to != from) {
+                        self.offer(Move::new(from, to), guest, found);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the steps once, and takes what hooks emit and what the list holds.
+    fn run(
+        &self,
+        start: Record,
+        guest: &mut Guest<'_>,
+        found: &mut Vec<Record>,
+    ) -> Result<(), EngineError> {
+        let mut take = |guest: &mut Guest<'_>| {
+            if found.len() == MOST_MOVES {
+                return Err(list::endless());
+            }
+            self.format.capture(guest)?;
+            found.push(guest.record);
+            Ok(())
+        };
+        guest.record = start;
+        guest.perform(&self.routine, &mut |guest, _emit| take(guest).map(Continue))?;
+        self.list.as_ref().map_or(Ok(()), |list| list.walk(guest, take))
+    }
+
+    /// Adds a pair of squares, once for each promotion that the engine can be asked about.
+    fn offer(&self, mv: Move, guest: &Guest<'_>, found: &mut Vec<Record>) {
+        let mut record = guest.record;
+        record[Field::FROM] = guest.squares().number(mv.from);
+        record[Field::TO] = guest.squares().number(mv.to);
+        let before = found.len();
+        let roles = if promotes(mv, &guest.position) { self.promotions } else { &[] };
+        for code in roles.iter().filter_map(|&role| self.format.promotion_code(role)) {
+            record[Field::PROMOTION] = code;
+            found.push(record);
+        }
+        if found.len() == before {
+            found.push(record);
+        }
+    }
+
+    /// Drops the moves that the engine's own test refuses.
+    pub fn sift<'a>(
+        &self,
+        line: &Line<'a>,
+        guest: &mut Guest<'a>,
+        found: &mut Vec<Record>,
+    ) -> Result<(), EngineError> {
+        if !self.test.steps.is_empty() {
+            for record in found.iter_mut().filter(|record| record[Field::LEGAL] != 0) {
+                guest.record = *record;
+                guest.perform(&self.test, &mut |guest, cue| match cue {
+                    Cue::Make => line.run_make(guest).map(Continue),
+                    _ => line.run_unmake(guest).map(Continue),
+                })?;
+                *record = guest.record;
+            }
+        }
+        found.retain(|record| record[Field::LEGAL] != 0);
+        Ok(())
+    }
+}
+
+/// Refuses keys that do not add up to a way of finding moves.
+fn check_keys(table: Table<'_>, each: Option<Each>, routine: &Routine) -> Result<(), Flaw> {
+    if each == Some(Each::Pair) {
+        table.forbid(&["from", "to", "promotion", "keep", "list"], "with `each = \"pair\"`")?;
+        return table.require("test").map(drop);
+    }
+    let mut hook_steps = routine.hooks.iter().flat_map(|hook| &hook.steps);
+    if table.get("list").is_none() && !hook_steps.any(|step| step.action == Action::Cue(Cue::Emit))
+    {
+        return Err(table.flaw("no move can be found without a `list`, or a hook that says `emit`"));
+    }
+    if each.is_none() {
+        table.require("from")?;
+    }
+    table.require("to").map(drop)
+}

@@ -1,0 +1,176 @@
+//! How a position lies in an engine's memory, for writing it and reading it back.
+//!
+//! A check reads the position back twice for every move, so that is the tuned direction: one
+//! bulk read, and a [`Mirror`] of the boards in which only the changed cells are decoded again.
+
+mod board;
+mod mirror;
+mod slots;
+mod squares;
+mod state;
+
+use std::ops::Range;
+
+pub use board::Board;
+pub use mirror::Mirror;
+use slots::Slots;
+pub use squares::{SquareMap, Squares};
+use state::State;
+
+use super::manifest::{Node, Table};
+use super::script::{Guest, Scope, Width};
+use crate::chess::{Color, Role};
+use crate::diagnostic::Flaw;
+use crate::engine::{Crash, EngineError, EngineFault, Readout};
+
+/// The most bytes that are fetched in one piece for the sake of a few scattered ones.
+const NEARBY: u32 = 512;
+
+/// Where an engine keeps its position.
+#[derive(Debug)]
+pub struct Layout {
+    pub squares: Squares,
+    pub boards: Vec<Board>,
+    slots: Vec<Slots>,
+    state: State,
+    /// Whether the boards alone tell every man from every other.
+    boards_suffice: bool,
+    /// Data pointers around the boards and the state, if those lie close together.
+    extent: Option<Range<u32>>,
+}
+
+impl Layout {
+    /// Reads `squares`, `[[board]]`, `[[slots]]` and `[state]`.
+    pub fn read(root: Table<'_>, scope: &Scope<'_>) -> Result<Self, Flaw> {
+        let squares = Squares::read(root.require("squares")?, scope)?;
+        let boards = root.each("board", |node| Board::read(node, &squares, scope))?;
+        let slots = root.each("slots", |node| Slots::read(node, &squares, scope))?;
+        let state = root.optional("state", |node| State::read(node, &squares, scope))?;
+        let state = state.unwrap_or_default();
+        let confusion = board::confusion(&boards);
+        match (&confusion, root.get("board")) {
+            _ if !slots.is_empty() => {}
+            (_, None) => return Err(root.flaw("a manifest needs `[board]` or `[[slots]]`")),
+            (Some(confusion), Some(node)) => return Err(node.flaw(confusion)),
+            (None, Some(_)) => {}
+        }
+        let parts = boards.iter().map(Board::extent).chain(state.extents());
+        let extent = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        let extent = extent.filter(|extent| extent.end - extent.start <= NEARBY);
+        Ok(Self { squares, boards, slots, state, boards_suffice: confusion.is_none(), extent })
+    }
+
+    /// Whether the men can be told from what is in memory.
+    pub fn is_readable(&self) -> bool {
+        self.boards_suffice || self.slots.iter().all(Slots::is_readable)
+    }
+
+    /// The codes by which the engine tells one kind of man from another.
+    pub fn role_codes(&self) -> Vec<(i64, Role)> {
+        let tables = self.boards.iter().map(Board::role_codes);
+        let tells_kinds = |codes: &Vec<(i64, Role)>| {
+            let agree = |a: &(i64, Role)| codes.iter().all(|b| a.0 != b.0 || a.1 == b.1);
+            !codes.is_empty() && codes.iter().all(agree)
+        };
+        tables.chain(self.slots.iter().map(Slots::role_codes)).find(tells_kinds).unwrap_or_default()
+    }
+
+    /// Puts the guest's position into its memory.
+    pub fn write(&self, guest: &mut Guest<'_>) -> Result<(), EngineError> {
+        for board in &self.boards {
+            board.write(guest)?;
+        }
+        slots::write(&self.slots, guest)?;
+        self.state.write(guest)
+    }
+
+    /// The position in the guest's memory. `mirror` must serve this layout alone.
+    pub fn read_back(
+        &self,
+        guest: &mut Guest<'_>,
+        mirror: &mut Mirror,
+    ) -> Result<Readout, EngineError> {
+        if let Some(extent) = &self.extent {
+            guest.prefetch(extent.start, extent.len());
+        }
+        let mut readout = if self.boards_suffice {
+            mirror.refresh(&self.boards, guest)?;
+            mirror.readout()
+        } else {
+            Readout::new(slots::read_back(&self.slots, guest)?)
+        };
+        self.state.read_back(guest, &mut readout)?;
+        Ok(readout)
+    }
+}
+
+/// Whose men some codes or slots are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Owner {
+    Always(Color),
+    Mover,
+    Opponent,
+}
+
+impl Owner {
+    const NAMED: [(&str, Self); 4] = [
+        ("white", Self::Always(Color::White)),
+        ("black", Self::Always(Color::Black)),
+        ("mover", Self::Mover),
+        ("opponent", Self::Opponent),
+    ];
+
+    fn color(self, side_to_move: Color) -> Color {
+        match self {
+            Self::Always(color) => color,
+            Self::Mover => side_to_move,
+            Self::Opponent => !side_to_move,
+        }
+    }
+}
+
+/// A row of cells in memory.
+#[derive(Clone, Copy, Debug)]
+struct Array {
+    at: u32,
+    width: Width,
+    stride: u32,
+}
+
+impl Array {
+    /// Reads the keys `at`, `width` and `stride`.
+    fn read(table: Table<'_>, scope: &Scope<'_>) -> Result<Self, Flaw> {
+        let width = table.optional("width", |node| match scope.constant(node)? {
+            1 => Ok(Width::Byte),
+            2 => Ok(Width::Word),
+            4 => Ok(Width::Dword),
+            _ => Err(node.flaw("a cell has 1, 2 or 4 bytes")),
+        })?;
+        let width = width.unwrap_or(Width::Byte);
+        let least = width.bytes() as i64;
+        let stride = table.optional("stride", |node| scope.within(node, least..=256))?;
+        let at = scope.pointer(table.require("at")?)?;
+        Ok(Self { at, width, stride: stride.unwrap_or(least) as u32 })
+    }
+
+    /// The data pointer of a cell.
+    fn cell(self, index: u32) -> u32 {
+        self.at.wrapping_add(index.wrapping_mul(self.stride))
+    }
+}
+
+/// Reads the codes of the six kinds of man, or one code for them all.
+fn read_codes(node: &Node, width: Width, scope: &Scope<'_>) -> Result<[u32; 6], Flaw> {
+    let codes = node.items().iter().map(|item| scope.code(item, width.bits()));
+    match codes.collect::<Result<Vec<_>, _>>()?[..] {
+        [code] => Ok([code; 6]),
+        [p, n, b, r, q, k] => Ok([p, n, b, r, q, k]),
+        _ => Err(node.flaw("expected six codes: pawn, knight, bishop, rook, queen and king")),
+    }
+}
+
+/// The fault of an engine whose memory holds no position.
+#[cold]
+fn garbage(what: String) -> EngineError {
+    EngineFault { what, crash: Crash::Garbage }.into()
+}

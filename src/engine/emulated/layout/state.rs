@@ -1,0 +1,200 @@
+//! `[state]`: the side to move, the castling rights, the en passant square and the clock.
+
+use std::ops::Range;
+
+use super::{SquareMap, Squares, garbage};
+use crate::chess::{Castling, Color, Square, Wing};
+use crate::diagnostic::Flaw;
+use crate::engine::emulated::manifest::{Node, Table};
+use crate::engine::emulated::script::{Guest, Place, Scope, Value};
+use crate::engine::{EngineError, Readout};
+
+/// The castling rights, by their keys.
+const RIGHTS: [(&str, Color, Wing); 4] = [
+    ("K", Color::White, Wing::King),
+    ("Q", Color::White, Wing::Queen),
+    ("k", Color::Black, Wing::King),
+    ("q", Color::Black, Wing::Queen),
+];
+
+/// How an engine remembers a double step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Holds {
+    /// By the square that the pawn crossed.
+    Target,
+    /// By the pawn's square.
+    Victim,
+    /// By the pawn's file, from 0 for a.
+    File,
+}
+
+impl Holds {
+    const NAMED: [(&str, Self); 3] =
+        [("target", Self::Target), ("victim", Self::Victim), ("file", Self::File)];
+
+    /// The value that stands for a `target` on which `side` may capture.
+    fn encode(self, target: Square, side: Color, squares: &SquareMap) -> i64 {
+        match self {
+            Self::Target => squares.number(target),
+            Self::Victim => squares.number(target.offset(0, -side.forward()).unwrap_or(target)),
+            Self::File => target.file().into(),
+        }
+    }
+
+    fn decode(self, value: u32, side: Color, squares: &SquareMap) -> Option<Square> {
+        match self {
+            Self::Target => squares.square(value.into()),
+            Self::Victim => squares.square(value.into())?.offset(0, side.forward()),
+            Self::File => Square::new(value.try_into().ok()?, side.relative_rank(5)),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct EnPassant {
+    holds: Holds,
+    none: u32,
+}
+
+/// The parts of the position that an engine keeps besides its men, each with its place.
+#[derive(Debug, Default)]
+pub struct State {
+    /// The value for each colour.
+    side: Option<(Place, [u32; 2])>,
+    /// The bits of each of the [`RIGHTS`].
+    castling: Option<(Place, [u32; 4])>,
+    en_passant: Option<(Place, EnPassant)>,
+    /// The highest clock that is kept.
+    clock: Option<(Place, u16)>,
+}
+
+impl State {
+    pub fn read(node: &Node, squares: &Squares, scope: &Scope<'_>) -> Result<Self, Flaw> {
+        let state = node.table(&["side", "castling", "en-passant", "halfmove-clock"])?;
+        let side = part(state, "side", &["in", "white", "black"], scope, |table, bits| {
+            let codes = [
+                scope.code(table.require("white")?, bits)?,
+                scope.code(table.require("black")?, bits)?,
+            ];
+            if codes[0] == codes[1] {
+                return Err(table.flaw("the two sides have the same value"));
+            }
+            Ok(codes)
+        })?;
+        let castling =
+            part(state, "castling", &["in", "K", "Q", "k", "q"], scope, |table, bits| {
+                let mut masks = [0; 4];
+                for (mask, (key, ..)) in masks.iter_mut().zip(RIGHTS) {
+                    let node = table.require(key)?;
+                    *mask = scope.code(node, bits)?;
+                    if *mask == 0 {
+                        return Err(node.flaw("a right needs a bit"));
+                    }
+                }
+                Ok(masks)
+            })?;
+        let en_passant =
+            part(state, "en-passant", &["in", "none", "holds"], scope, |table, bits| {
+                let holds = table.optional("holds", |node| node.choice(&Holds::NAMED))?;
+                if holds != Some(Holds::File) {
+                    squares.must_fit(bits, table.require("in")?)?;
+                }
+                let none = scope.code(table.require("none")?, bits)?;
+                Ok(EnPassant { holds: holds.unwrap_or(Holds::Target), none })
+            })?;
+        let clock = part(state, "halfmove-clock", &["in", "max"], scope, |table, bits| {
+            let most = (1 << bits.min(u16::BITS)) - 1;
+            Ok(table.optional("max", |node| scope.within(node, 0..=most))?.unwrap_or(most) as u16)
+        })?;
+        Ok(Self { side, castling, en_passant, clock })
+    }
+
+    /// The data pointers of each part that lies at a fixed place in memory.
+    pub fn extents(&self) -> impl Iterator<Item = Range<u32>> {
+        let places =
+            [place(&self.side), place(&self.castling), place(&self.en_passant), place(&self.clock)];
+        places.into_iter().filter_map(|place| match *place? {
+            Place::Memory(width, Value::Constant(pointer)) => {
+                let start = u32::try_from(pointer).ok()?;
+                Some(start..start.checked_add(width.bytes() as u32)?)
+            }
+            _ => None,
+        })
+    }
+
+    /// Writes the state of the guest's position.
+    pub fn write(&self, guest: &mut Guest<'_>) -> Result<(), EngineError> {
+        let position = guest.position;
+        let side = position.side();
+        if let Some((place, codes)) = &self.side {
+            guest.set(place, codes[side.index()].into())?;
+        }
+        if let Some((place, masks)) = &self.castling {
+            let rights = masks.iter().zip(RIGHTS);
+            let held = rights.filter(|&(_, (_, color, wing))| position.castling().has(color, wing));
+            guest.set(place, held.fold(0, |all, (mask, _)| all | mask).into())?;
+        }
+        if let Some((place, EnPassant { holds, none })) = &self.en_passant {
+            let value =
+                position.en_passant().map(|target| holds.encode(target, side, guest.squares()));
+            guest.set(place, value.unwrap_or((*none).into()))?;
+        }
+        if let Some((place, max)) = &self.clock {
+            guest.set(place, position.halfmove_clock().min(*max).into())?;
+        }
+        Ok(())
+    }
+
+    /// Fills in the parts of `readout` that the engine keeps.
+    #[inline]
+    pub fn read_back(&self, guest: &Guest<'_>, readout: &mut Readout) -> Result<(), EngineError> {
+        if let Some((place, codes)) = &self.side {
+            let value = guest.get(place)?;
+            let side = Color::ALL.into_iter().find(|side| codes[side.index()] == value);
+            readout.side = Some(side.ok_or_else(|| nonsense(value, "side to move"))?);
+        }
+        if let Some((place, masks)) = &self.castling {
+            let value = guest.get(place)?;
+            let held = masks.iter().zip(RIGHTS).filter(|&(&mask, _)| value & mask == mask);
+            readout.castling =
+                Some(held.map(|(_, (_, color, wing))| (color, wing)).collect::<Castling>());
+        }
+        if let Some((place, EnPassant { holds, none })) = &self.en_passant {
+            let value = guest.get(place)?;
+            let target = || holds.decode(value, guest.position.side(), guest.squares());
+            let target = || target().ok_or_else(|| nonsense(value, "en passant square"));
+            readout.en_passant = Some((value != *none).then(target).transpose()?);
+        }
+        if let Some((place, max)) = &self.clock
+            && guest.position.halfmove_clock() <= *max
+        {
+            readout.halfmove_clock = Some(guest.get(place)?.try_into().unwrap_or(u16::MAX));
+        }
+        Ok(())
+    }
+}
+
+/// Reads one key of `[state]`. `read` gets its table, and the bits that its place holds.
+fn part<T>(
+    state: Table<'_>,
+    key: &str,
+    keys: &[&str],
+    scope: &Scope<'_>,
+    read: impl FnOnce(Table<'_>, u32) -> Result<T, Flaw>,
+) -> Result<Option<(Place, T)>, Flaw> {
+    state.optional(key, |node| {
+        let table = node.table(keys)?;
+        let place = table.require("in")?.parsed(|text| scope.compile_place(text))?;
+        let rest = read(table, place.bits())?;
+        Ok((place, rest))
+    })
+}
+
+fn place<T>(part: &Option<(Place, T)>) -> Option<&Place> {
+    part.as_ref().map(|(place, _)| place)
+}
+
+#[cold]
+fn nonsense(value: u32, part: &str) -> EngineError {
+    garbage(format!("leaves {value:#04X} as its {part}, which means nothing"))
+}

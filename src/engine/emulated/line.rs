@@ -1,0 +1,124 @@
+//! The position that was set up, and the moves made since.
+
+use super::Description;
+use super::script::{Guest, Record, no_cues};
+use crate::chess::{Move, Position};
+use crate::engine::EngineError;
+
+/// A move that has been made.
+struct Ply {
+    before: Position,
+    /// The `move.` variables as `[make]` got them, which a replay needs.
+    given: Record,
+    /// The same as `[make]` left them, which `[unmake]` needs.
+    left: Record,
+}
+
+/// Sets a guest up, and takes it forward and back.
+pub struct Line<'a> {
+    description: &'a Description,
+    is_booted: bool,
+    root: Position,
+    plies: Vec<Ply>,
+}
+
+impl<'a> Line<'a> {
+    /// Boots a guest that is in its reset state.
+    pub fn new(description: &'a Description, guest: &mut Guest<'a>) -> Self {
+        let mut line =
+            Self { description, is_booted: false, root: Position::start(), plies: Vec::new() };
+        guest.machine_mut().snapshot();
+        // A boot that fails is run again for each position, so that it can be watched and reported.
+        let _ = line.boot(guest);
+        line
+    }
+
+    fn boot(&mut self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        guest.machine_mut().restore();
+        guest.position = Position::start();
+        guest.perform(&self.description.boot, &mut no_cues).map_err(|mut error| {
+            if let EngineError::Fault(fault) = &mut error {
+                fault.what.push_str(", while it boots");
+            }
+            error
+        })?;
+        guest.machine_mut().snapshot();
+        self.is_booted = true;
+        Ok(())
+    }
+
+    /// How many moves have been made.
+    #[inline]
+    pub fn length(&self) -> usize {
+        self.plies.len()
+    }
+
+    /// Goes back to the snapshot, and sets up `position`.
+    pub fn start(&mut self, position: &Position, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        self.root = *position;
+        self.plies.clear();
+        if !self.is_booted {
+            self.boot(guest)?;
+        }
+        self.replay(guest)
+    }
+
+    /// Sets up the root afresh, and makes each move of the line again.
+    fn replay(&self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        guest.machine_mut().restore();
+        (guest.position, guest.ply) = (self.root, 0);
+        self.description.layout.write(guest)?;
+        guest.perform(&self.description.setup, &mut |_, _skip| {
+            Err(EngineError::Unrepresentable("the manifest's `[setup]` skips it".to_owned()))
+        })?;
+        for (index, ply) in self.plies.iter().enumerate() {
+            (guest.position, guest.ply, guest.record) = (ply.before, index, ply.given);
+            self.run_make(guest)?;
+        }
+        Ok(())
+    }
+
+    /// Plays a move, which the engine gave as `record`.
+    #[inline]
+    pub fn make(
+        &mut self,
+        mv: Move,
+        record: &Record,
+        guest: &mut Guest<'a>,
+    ) -> Result<(), EngineError> {
+        guest.record = *record;
+        self.run_make(guest)?;
+        self.plies.push(Ply { before: guest.position, given: *record, left: guest.record });
+        guest.position = guest.position.after(mv);
+        guest.ply = self.plies.len();
+        Ok(())
+    }
+
+    /// Takes back the last move.
+    #[inline]
+    pub fn unmake(&mut self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        let none = || EngineError::Failed("there is no move to take back".to_owned());
+        let ply = self.plies.pop().ok_or_else(none)?;
+        (guest.position, guest.ply, guest.record) = (ply.before, self.plies.len(), ply.left);
+        self.run_unmake(guest)
+    }
+
+    /// Has the engine make the move in its `move.` variables. The line does not grow.
+    #[inline]
+    pub fn run_make(&self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        let missing = || EngineError::Failed("the manifest has no `[make]`".to_owned());
+        guest.perform(self.description.make.as_ref().ok_or_else(missing)?, &mut no_cues)
+    }
+
+    /// Brings the engine back to the end of the line, from one move beyond it.
+    #[inline]
+    pub fn run_unmake(&self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
+        if let Some(unmake) = &self.description.unmake {
+            return guest.perform(unmake, &mut no_cues);
+        }
+        let now = (guest.position, guest.ply, guest.record);
+        self.replay(guest)?;
+        (guest.position, guest.ply, guest.record) = now;
+        Ok(())
+    }
+}

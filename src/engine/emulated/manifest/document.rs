@@ -1,0 +1,261 @@
+//! A TOML document in which every value knows its place, and typed ways to read it.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::quoted;
+use crate::diagnostic::{Flaw, Span, Text, did_you_mean};
+
+/// A value.
+#[derive(Clone, Debug)]
+pub struct Node {
+    span: Span,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// A string, with its offset in the file unless it is written with escapes.
+    Text(String, Option<usize>),
+    Integer(i64),
+    Boolean(bool),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+    /// A fraction or a date, which no key takes.
+    Other,
+}
+
+/// A key and its value.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The key.
+    pub key: String,
+    /// Where the key stands.
+    pub span: Span,
+    /// The value.
+    pub value: Node,
+}
+
+impl Node {
+    /// Reads a whole document.
+    pub fn parse(text: &str) -> Result<Self, Flaw> {
+        let table = DeTable::parse(text)
+            .map_err(|error| Flaw::new(error.span().unwrap_or(0..0), error.message()))?;
+        Ok(Self { span: 0..0, kind: Self::convert_table(table.get_ref(), text)? })
+    }
+
+    fn convert(value: &Spanned<DeValue<'_>>, file: &str) -> Result<Self, Flaw> {
+        let span = value.span();
+        let kind = match value.get_ref() {
+            DeValue::String(text) => {
+                let offset = file.get(span.clone()).and_then(|written| written.find(&**text));
+                Kind::Text(text.to_string(), offset.map(|offset| span.start + offset))
+            }
+            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
+                .map(Kind::Integer)
+                .map_err(|_| Flaw::new(span.clone(), "this number does not fit in 64 bits"))?,
+            DeValue::Boolean(truth) => Kind::Boolean(*truth),
+            DeValue::Array(items) => {
+                let items = items.iter().map(|item| Self::convert(item, file));
+                Kind::List(items.collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(table) => Self::convert_table(table, file)?,
+            DeValue::Float(_) | DeValue::Datetime(_) => Kind::Other,
+        };
+        Ok(Self { span, kind })
+    }
+
+    fn convert_table(table: &DeTable<'_>, file: &str) -> Result<Kind, Flaw> {
+        let mut entries = Vec::new();
+        for (key, value) in table {
+            let value = Self::convert(value, file)?;
+            entries.push(Entry { key: key.get_ref().to_string(), span: key.span(), value });
+        }
+        entries.sort_by_key(|entry| entry.span.start);
+        Ok(Kind::Table(entries))
+    }
+
+    /// Lays `over` on this value. Tables merge, the lists of the keys in `growing` are added to,
+    /// and other values are replaced.
+    pub fn merge(&mut self, over: Node, growing: &[&str]) {
+        match (&mut self.kind, over.kind) {
+            (Kind::Table(entries), Kind::Table(more)) => {
+                for new in more {
+                    match entries.iter_mut().find(|old| old.key == new.key) {
+                        None => entries.push(new),
+                        Some(old) if growing.contains(&&*new.key) => {
+                            old.value.kind =
+                                Kind::List([old.value.items(), new.value.items()].concat());
+                        }
+                        Some(old) => old.value.merge(new.value, growing),
+                    }
+                }
+            }
+            (_, kind) => *self = Self { span: over.span, kind },
+        }
+    }
+
+    /// A flaw that points at this value.
+    pub fn flaw(&self, message: impl Into<String>) -> Flaw {
+        Flaw::new(self.span.clone(), message)
+    }
+
+    /// The flaw that this value is not what is `wanted`.
+    pub fn expected(&self, wanted: &str) -> Flaw {
+        let found = match self.kind {
+            Kind::Text(..) => "a string",
+            Kind::Integer(_) => "a number",
+            Kind::Boolean(_) => "a truth value",
+            Kind::List(_) => "a list",
+            Kind::Table(_) => "a table",
+            Kind::Other => "a fraction or a date",
+        };
+        self.flaw(format!("expected {wanted}, found {found}"))
+    }
+
+    /// The number, if this is one.
+    pub fn integer(&self) -> Option<i64> {
+        if let Kind::Integer(number) = self.kind { Some(number) } else { None }
+    }
+
+    /// `true` or `false`.
+    pub fn boolean(&self) -> Result<bool, Flaw> {
+        match self.kind {
+            Kind::Boolean(truth) => Ok(truth),
+            _ => Err(self.expected("`true` or `false`")),
+        }
+    }
+
+    /// A string.
+    pub fn text(&self) -> Result<&str, Flaw> {
+        if let Kind::Text(text, _) = &self.kind { Ok(text) } else { Err(self.expected("a string")) }
+    }
+
+    /// A string, or a number that stands for its digits, as in `cpu = 8086`.
+    pub fn name(&self) -> Result<String, Flaw> {
+        self.integer()
+            .map_or_else(|| self.text().map(str::to_owned), |number| Ok(number.to_string()))
+    }
+
+    /// Hands a string to a parser, whose flaws then point into the file.
+    pub fn parsed<T>(&self, parse: impl FnOnce(Text<'_>) -> Result<T, Flaw>) -> Result<T, Flaw> {
+        match &self.kind {
+            Kind::Text(text, Some(start)) => parse(Text::new(text, *start)),
+            _ => {
+                parse(self.text()?.into()).map_err(|flaw| Flaw { span: self.span.clone(), ..flaw })
+            }
+        }
+    }
+
+    /// What the string names, out of `choices`.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Flaw> {
+        let text = self.text().ok();
+        let chosen = choices.iter().find(|(name, _)| Some(*name) == text);
+        chosen.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            let wanted = quoted(&names, "or").replace('`', "\"");
+            let help = text.and_then(|text| did_you_mean(text, &names));
+            self.flaw(format!("expected {wanted}")).with_help(help)
+        })
+    }
+
+    /// A list's items. Any other value is a list of one.
+    pub fn items(&self) -> &[Node] {
+        if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The entries of a table whose keys are the user's own, in the order of the file.
+    pub fn entries(&self) -> Result<&[Entry], Flaw> {
+        if let Kind::Table(entries) = &self.kind {
+            Ok(entries)
+        } else {
+            Err(self.expected("a table"))
+        }
+    }
+
+    /// A table that has no keys but `known` ones.
+    pub fn table(&self, known: &[&str]) -> Result<Table<'_>, Flaw> {
+        let entries = self.entries()?;
+        let Some(stray) = entries.iter().find(|entry| !known.contains(&&*entry.key)) else {
+            return Ok(Table { node: self, entries });
+        };
+        let all = || format!("the keys here are {}", quoted(known, "and"));
+        let help = did_you_mean(&stray.key, known).unwrap_or_else(all);
+        Err(Flaw::new(stray.span.clone(), format!("unknown key `{}`", stray.key)).with_help(help))
+    }
+}
+
+/// A table whose keys have been checked.
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    node: &'a Node,
+    entries: &'a [Entry],
+}
+
+impl<'a> Table<'a> {
+    fn entry(self, key: &str) -> Option<&'a Entry> {
+        self.entries.iter().find(|entry| entry.key == key)
+    }
+
+    /// A flaw that points at the table's start.
+    pub fn flaw(self, message: impl Into<String>) -> Flaw {
+        self.node.flaw(message)
+    }
+
+    /// A key's value.
+    pub fn get(self, key: &str) -> Option<&'a Node> {
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    /// The value of a key that must be there.
+    pub fn require(self, key: &str) -> Result<&'a Node, Flaw> {
+        self.get(key).ok_or_else(|| self.flaw(format!("the key `{key}` is missing")))
+    }
+
+    /// What `read` makes of a key's value, if the key is there.
+    pub fn optional<T>(
+        self,
+        key: &str,
+        read: impl FnOnce(&'a Node) -> Result<T, Flaw>,
+    ) -> Result<Option<T>, Flaw> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// What `read` makes of each item of a key's list. A missing key has none.
+    pub fn each<T>(
+        self,
+        key: &str,
+        read: impl FnMut(&'a Node) -> Result<T, Flaw>,
+    ) -> Result<Vec<T>, Flaw> {
+        self.get(key).map_or(&[][..], Node::items).iter().map(read).collect()
+    }
+
+    /// The entries of a key's table. A missing key has none.
+    pub fn entries(self, key: &str) -> Result<&'a [Entry], Flaw> {
+        self.get(key).map_or(Ok(&[]), Node::entries)
+    }
+
+    /// The one key out of `keys` that the table has, if it has any.
+    pub fn any_of(self, keys: &[&str]) -> Result<Option<(&'a str, &'a Node)>, Flaw> {
+        let mut given = self.entries.iter().filter(|entry| keys.contains(&&*entry.key));
+        match (given.next(), given.next()) {
+            (Some(first), Some(second)) => {
+                let message = format!("`{}` cannot be used with `{}`", second.key, first.key);
+                Err(Flaw::new(second.span.clone(), message))
+            }
+            (only, _) => Ok(only.map(|entry| (&*entry.key, &entry.value))),
+        }
+    }
+
+    /// The one key out of `keys` that the table must have.
+    pub fn one_of(self, keys: &[&str]) -> Result<(&'a str, &'a Node), Flaw> {
+        self.any_of(keys)?.ok_or_else(|| self.flaw(format!("this needs {}", quoted(keys, "or"))))
+    }
+
+    /// Refuses keys that would have no effect `here`, such as "with `source`".
+    pub fn forbid(self, keys: &[&str], here: &str) -> Result<(), Flaw> {
+        keys.iter().find_map(|key| self.entry(key)).map_or(Ok(()), |entry| {
+            Err(Flaw::new(entry.span.clone(), format!("`{}` cannot be used {here}", entry.key)))
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! `[memory]`: what is wired to the CPU.
+
+use std::ops::Range;
+
+use super::{Node, Table};
+use crate::cpu::{MemoryMap, Region, RegionKind};
+use crate::diagnostic::{Flaw, Text};
+use crate::engine::emulated::script::Scope;
+use crate::image::Address;
+
+/// The RAM of a machine whose manifest names no memory.
+const USUAL_RAM: Range<Address> = Address(0)..Address(0x1_0000);
+
+const RANGE_KEYS: &[&str] = &["at", "size"];
+
+/// Reads the `[memory]` of the manifest whose top-level keys are `root`.
+pub fn read_memory(root: Table<'_>, scope: &Scope<'_>) -> Result<MemoryMap, Flaw> {
+    let keys = &["rom", "ram", "mirror", "zeroed", "stack", "ports"];
+    let table = root.optional("memory", |node| node.table(keys))?;
+    let mut reader = Reader { scope, data: scope.model().data_origin, map: MemoryMap::default() };
+    if let Some(table) = table {
+        table.each("rom", |node| reader.add(node, Address(0), RegionKind::Rom))?;
+        table.each("ram", |node| reader.add(node, reader.data, RegionKind::Ram))?;
+    }
+    if reader.map.regions.is_empty() {
+        if reader.data != Address(0) {
+            let message = "this CPU needs `rom` and `ram` in `[memory]`";
+            return Err(root.require("cpu")?.flaw(message));
+        }
+        reader.map.regions.push(Region { range: USUAL_RAM, kind: RegionKind::Ram });
+    }
+    if let Some(table) = table {
+        table.each("mirror", |node| reader.add_mirror(node))?;
+        reader.map.zeroed = table.each("zeroed", |node| reader.part_of_ram(node))?;
+        reader.map.stack = table.optional("stack", |node| reader.part_of_ram(node))?;
+        for port in table.entries("ports")? {
+            let number = scope.compile_constant(Text::new(&port.key, port.span.start))?;
+            let too_high = |_| Flaw::new(port.span.clone(), "a port is from 0 to 65535");
+            let number = u16::try_from(number).map_err(too_high)?;
+            reader.map.ports.insert(number, scope.within(&port.value, 0..=0xFF)? as u8);
+        }
+    }
+    Ok(reader.map)
+}
+
+struct Reader<'a> {
+    scope: &'a Scope<'a>,
+    /// Where the data space starts.
+    data: Address,
+    map: MemoryMap,
+}
+
+impl Reader<'_> {
+    fn address(&self, node: &Node, origin: Address) -> Result<Address, Flaw> {
+        Ok(origin + self.scope.within(node, 0..=i64::from(u32::MAX - 1 - origin.0))? as u32)
+    }
+
+    fn range(&self, table: Table<'_>, origin: Address) -> Result<Range<Address>, Flaw> {
+        let start = self.address(table.require("at")?, origin)?;
+        let size = self.scope.within(table.require("size")?, 1..=i64::from(u32::MAX - start.0))?;
+        Ok(start..start + size as u32)
+    }
+
+    fn add(&mut self, node: &Node, origin: Address, kind: RegionKind) -> Result<(), Flaw> {
+        let range = self.range(node.table(RANGE_KEYS)?, origin)?;
+        self.insert(node, Region { range, kind })
+    }
+
+    fn add_mirror(&mut self, node: &Node) -> Result<(), Flaw> {
+        let table = node.table(&["at", "size", "of", "period"])?;
+        let range = self.range(table, self.data)?;
+        let of = self.address(table.require("of")?, self.data)?;
+        let size = i64::from(range.end.0 - range.start.0);
+        let period = table.optional("period", |node| self.scope.within(node, 1..=size))?;
+        let length = period.unwrap_or(size) as u32;
+        if !self.is_covered(of..Address(of.0.saturating_add(length)), |kind| {
+            matches!(kind, RegionKind::Rom | RegionKind::Ram)
+        }) {
+            return Err(table.require("of")?.flaw("a mirror must repeat ROM or RAM"));
+        }
+        self.insert(node, Region { range, kind: RegionKind::Mirror { of, length } })
+    }
+
+    fn insert(&mut self, node: &Node, region: Region) -> Result<(), Flaw> {
+        for old in &self.map.regions {
+            let first = old.range.start.max(region.range.start);
+            let end = old.range.end.min(region.range.end);
+            if first < end {
+                let [first, last] =
+                    [first, Address(end.0 - 1)].map(|at| self.scope.model().listed(at));
+                return Err(node.flaw(format!("this range overlaps another at {first}-{last}")));
+            }
+        }
+        self.map.regions.push(region);
+        Ok(())
+    }
+
+    fn part_of_ram(&self, node: &Node) -> Result<Range<Address>, Flaw> {
+        let range = self.range(node.table(RANGE_KEYS)?, self.data)?;
+        if !self.is_covered(range.clone(), |kind| kind != RegionKind::Rom) {
+            return Err(node.flaw("this range does not lie in RAM"));
+        }
+        Ok(range)
+    }
+
+    /// Whether regions that `suit` hold all of a range.
+    fn is_covered(&self, mut range: Range<Address>, suit: impl Fn(RegionKind) -> bool) -> bool {
+        while let Some(region) = self.map.region(range.start).filter(|region| suit(region.kind)) {
+            range.start = region.range.end;
+        }
+        range.is_empty()
+    }
+}

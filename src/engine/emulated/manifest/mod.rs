@@ -1,0 +1,168 @@
+//! The manifest as a file: its TOML, its variants, and the program and machine that it names.
+
+mod document;
+mod load;
+mod memory;
+mod rules;
+
+use std::sync::Arc;
+
+pub use document::{Node, Table};
+pub use load::load;
+pub use memory::read_memory;
+pub use rules::read_rules;
+
+use crate::cpu::{self, MODELS, Model};
+use crate::diagnostic::{Diagnostic, Diagnostics, Flaw, SourceFile, did_you_mean};
+use crate::files::Location;
+
+/// The version of the format that this program reads.
+const FORMAT: i64 = 1;
+
+const KEYS: &[&str] = &[
+    "format",
+    "description",
+    "cpu",
+    "clock-hz",
+    "squares",
+    "load",
+    "defines",
+    "symbols",
+    "patch",
+    "memory",
+    "rules",
+    "board",
+    "slots",
+    "state",
+    "hook",
+    "boot",
+    "setup",
+    "moves",
+    "make",
+    "unmake",
+    "search",
+    "variants",
+];
+
+/// The keys whose lists a variant adds to.
+const GROWING: &[&str] = &["patch", "hook"];
+
+/// A manifest that is valid TOML in a known format. Nothing that it names has been loaded.
+pub struct Manifest {
+    location: Location,
+    file: Arc<SourceFile>,
+    root: Node,
+}
+
+/// What a manifest says of itself.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The CPU, as the manifest names it.
+    pub cpu: String,
+    /// Its one line; may be empty.
+    pub description: String,
+    /// The image that it names but does not come with.
+    pub wanted_image: Option<String>,
+    /// Each variant's name and description.
+    pub variants: Vec<(String, String)>,
+}
+
+impl Manifest {
+    /// Reads the manifest at `location`.
+    pub fn read(location: Location) -> Result<Self, Diagnostics> {
+        let file = location.read_text()?;
+        Ok(Self::parse(location, file)?)
+    }
+
+    /// Reads `file`, whose paths are relative to `location`.
+    pub fn parse(location: Location, file: Arc<SourceFile>) -> Result<Self, Diagnostic> {
+        let root = Node::parse(&file.text()).and_then(|root| check_format(&root).map(|()| root));
+        Ok(Self { location, root: root.map_err(|flaw| flaw.in_file(&file))?, file })
+    }
+
+    /// The manifest with a variant's keys laid over it.
+    pub fn with_variant(mut self, name: &str) -> Result<Self, Diagnostic> {
+        let variants = self.variants().map_err(|flaw| self.error(flaw))?;
+        let Some((_, variant)) = variants.iter().find(|(known, _)| *known == name) else {
+            let names: Vec<_> = variants.iter().map(|&(known, _)| known).collect();
+            let all = || (!names.is_empty()).then(|| format!("it has {}", quoted(&names, "and")));
+            let message = format!("{} has no variant called `{name}`", self.file.name());
+            return Err(
+                Diagnostic::error(message).with_help(did_you_mean(name, &names).or_else(all))
+            );
+        };
+        let variant = (*variant).clone();
+        self.root.merge(variant, GROWING);
+        Ok(self)
+    }
+
+    /// The top-level keys.
+    pub fn root(&self) -> Result<Table<'_>, Flaw> {
+        self.root.table(KEYS)
+    }
+
+    /// The error that a flaw is in this file.
+    pub fn error(&self, flaw: Flaw) -> Diagnostic {
+        flaw.in_file(&self.file)
+    }
+
+    /// The CPU.
+    pub fn model(&self) -> Result<&'static Model, Flaw> {
+        let node = self.root()?.require("cpu")?;
+        let name = node.name()?;
+        cpu::model(&name).ok_or_else(|| {
+            let names: Vec<_> = MODELS.iter().map(|model| model.name).collect();
+            let help = format!("the CPUs are {}", quoted(&names, "and"));
+            node.flaw(format!("there is no CPU called `{name}`")).with_help(help)
+        })
+    }
+
+    /// What the manifest says of itself.
+    pub fn summary(&self) -> Result<Summary, Diagnostic> {
+        let description = |node: &Node| -> Result<String, Flaw> {
+            Ok(node.table(KEYS)?.optional("description", Node::text)?.unwrap_or("").to_owned())
+        };
+        let read = || {
+            let variants = self.variants()?.into_iter();
+            let variants = variants.map(|(name, node)| Ok((name.to_owned(), description(node)?)));
+            Ok(Summary {
+                cpu: self.root()?.require("cpu")?.name()?,
+                description: description(&self.root)?,
+                wanted_image: load::wanted_image(self)?,
+                variants: variants.collect::<Result<_, Flaw>>()?,
+            })
+        };
+        read().map_err(|flaw| self.error(flaw))
+    }
+
+    fn variants(&self) -> Result<Vec<(&str, &Node)>, Flaw> {
+        let entries = self.root()?.entries("variants")?;
+        let check = |node: &Node| node.table(KEYS)?.forbid(&["format", "variants"], "in a variant");
+        entries
+            .iter()
+            .map(|entry| check(&entry.value).map(|()| (&*entry.key, &entry.value)))
+            .collect()
+    }
+}
+
+/// Comes before any other check, as a later format may have any keys.
+fn check_format(root: &Node) -> Result<(), Flaw> {
+    let Some(format) = root.entries()?.iter().find(|entry| entry.key == "format") else {
+        let help = format!("a manifest starts with `format = {FORMAT}`");
+        return Err(Flaw::new(0..0, "the key `format` is missing").with_help(help));
+    };
+    if format.value.integer() != Some(FORMAT) {
+        let message = format!("this version of retroperft reads only `format = {FORMAT}`");
+        return Err(format.value.flaw(message));
+    }
+    Ok(())
+}
+
+/// Names in backquotes, as a list in a sentence: "`a`, `b` and `c`".
+pub fn quoted(names: &[&str], conjunction: &str) -> String {
+    match names {
+        [] => String::new(),
+        [only] => format!("`{only}`"),
+        [most @ .., last] => format!("`{}` {conjunction} `{last}`", most.join("`, `")),
+    }
+}

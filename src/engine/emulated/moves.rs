@@ -1,0 +1,139 @@
+//! How an engine writes a move: the keys `from`, `to`, `promotion`, `promotions` and `keep`.
+
+use super::layout::{Layout, SquareMap};
+use super::manifest::{Node, Table};
+use super::script::{Field, Guest, Record, Scope, Value};
+use crate::chess::{Move, Position, Role, Rules};
+use crate::diagnostic::Flaw;
+use crate::engine::EngineError;
+
+/// The order in which `promotions` lists its values.
+const PROMOTIONS: [Role; 4] = [Role::Knight, Role::Bishop, Role::Rook, Role::Queen];
+
+/// What says which piece a pawn becomes.
+#[derive(Clone, Debug)]
+enum Promotion {
+    /// `move.promotion` does, by these values.
+    Coded(Vec<(i64, Role)>),
+    /// Nothing does: a pawn's move to the last rank promotes it to this.
+    Implied(Option<Role>),
+}
+
+/// The expressions that give a move's values, and what those mean.
+#[derive(Clone, Debug)]
+pub struct MoveFormat {
+    fields: Vec<(Field, Value)>,
+    promotion: Promotion,
+}
+
+impl MoveFormat {
+    /// Reads whichever of `from`, `to`, `promotion` and `promotions` the table has.
+    pub fn read(
+        table: Table<'_>,
+        layout: &Layout,
+        rules: Rules,
+        scope: &Scope<'_>,
+    ) -> Result<Self, Flaw> {
+        let mut fields = Vec::new();
+        for (key, field) in
+            [("from", Field::FROM), ("to", Field::TO), ("promotion", Field::PROMOTION)]
+        {
+            fields.extend(table.optional(key, |node| Ok((field, scope.value(node)?)))?);
+        }
+        let promotion = match (table.get("promotions"), table.get("promotion")) {
+            (Some(node), _) => Promotion::Coded(read_promotions(node, scope)?),
+            (None, Some(node)) => match layout.role_codes() {
+                codes if codes.is_empty() => return Err(node.flaw("this needs `promotions`")),
+                codes => Promotion::Coded(codes),
+            },
+            (None, None) => Promotion::Implied(rules.promotion.then_some(Role::Queen)),
+        };
+        Ok(Self { fields, promotion })
+    }
+
+    /// This format with more values to remember, which are evaluated before its own.
+    pub fn keeping(self, kept: Vec<(Field, Value)>) -> Self {
+        Self { fields: [kept, self.fields].concat(), ..self }
+    }
+
+    /// The value of `move.promotion` that stands for a role, if the engine has such values.
+    pub fn promotion_code(&self, role: Role) -> Option<i64> {
+        let Promotion::Coded(codes) = &self.promotion else { return None };
+        codes.iter().find(|&&(_, coded)| coded == role).map(|&(code, _)| code)
+    }
+
+    /// Evaluates the move that the guest has now into its `move.` variables.
+    #[inline]
+    pub fn capture(&self, guest: &mut Guest<'_>) -> Result<(), EngineError> {
+        for (field, value) in &self.fields {
+            guest.record[*field] = guest.value(value)?;
+        }
+        Ok(())
+    }
+
+    /// The move of `position` that a record stands for.
+    #[inline]
+    pub fn decode(
+        &self,
+        record: &Record,
+        position: &Position,
+        squares: &SquareMap,
+    ) -> Result<Move, EngineError> {
+        let square = |field, word| {
+            squares.square(record[field]).ok_or_else(|| off_the_board(word, record[field]))
+        };
+        let (from, to) = (square(Field::FROM, "from")?, square(Field::TO, "to")?);
+        let promotion = match (&self.promotion, record[Field::PROMOTION]) {
+            (Promotion::Implied(role), _) => {
+                role.filter(|_| promotes(Move::new(from, to), position))
+            }
+            (Promotion::Coded(_), 0) => None,
+            (Promotion::Coded(codes), value) => {
+                let role = codes.iter().find(|&&(code, _)| code == value).map(|&(_, role)| role);
+                Some(role.ok_or_else(|| no_piece(value))?)
+            }
+        };
+        Ok(Move { from, to, promotion })
+    }
+}
+
+/// Whether a move takes a pawn of the side to move to its last rank.
+pub fn promotes(mv: Move, position: &Position) -> bool {
+    let side = position.side();
+    side.relative_rank(mv.to.rank()) == 7 && position.pieces(side, Role::Pawn).contains(mv.from)
+}
+
+fn read_promotions(node: &Node, scope: &Scope<'_>) -> Result<Vec<(i64, Role)>, Flaw> {
+    if node.items().len() != PROMOTIONS.len() {
+        return Err(node.flaw("expected four values: knight, bishop, rook and queen"));
+    }
+    let mut codes: Vec<(i64, Role)> = Vec::new();
+    for (item, role) in node.items().iter().zip(PROMOTIONS) {
+        match scope.constant(item)? {
+            0 => return Err(item.flaw("0 means that a move is no promotion")),
+            code if codes.iter().any(|&(known, _)| known == code) => {
+                return Err(item.flaw("two pieces have this value"));
+            }
+            code => codes.push((code, role)),
+        }
+    }
+    Ok(codes)
+}
+
+#[cold]
+fn off_the_board(word: &str, number: i64) -> EngineError {
+    EngineError::fault(format!(
+        "gives a move {word} square {}, which is off the board",
+        hex(number)
+    ))
+}
+
+#[cold]
+fn no_piece(value: i64) -> EngineError {
+    EngineError::fault(format!("gives a promotion to {}, which is no piece", hex(value)))
+}
+
+/// A value as an assembly programmer would look for it.
+pub fn hex(value: i64) -> String {
+    if value < 0 { value.to_string() } else { format!("{value:#04X}") }
+}

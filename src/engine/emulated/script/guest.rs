@@ -1,0 +1,225 @@
+//! A machine with the manifest's variables beside it, and the evaluation of expressions on it.
+
+use super::{Hook, Place, Record, Value, Width};
+use crate::chess::Position;
+use crate::cpu::Trap;
+use crate::engine::EngineError;
+use crate::engine::emulated::layout::{SquareMap, Squares};
+use crate::image::Address;
+use crate::machine::Machine;
+
+/// Why an expression has no value, or a place cannot be set. It is small, so that results are
+/// passed in registers.
+#[derive(Clone, Copy, Debug)]
+pub enum Mishap {
+    /// There is no memory at this address, as listings write it.
+    NoMemory(Address),
+    DivisionByZero,
+}
+
+impl From<Mishap> for EngineError {
+    #[cold]
+    fn from(mishap: Mishap) -> Self {
+        Self::fault(match mishap {
+            Mishap::NoMemory(at) => format!("leads its manifest to {at}, where there is no memory"),
+            Mishap::DivisionByZero => "makes its manifest divide by zero".to_owned(),
+        })
+    }
+}
+
+/// A copy of some memory, which spares a run of small reads their calls to the machine.
+#[derive(Default)]
+struct Window {
+    /// The data pointer of the first byte.
+    start: u32,
+    /// How many of `bytes` are current.
+    length: usize,
+    bytes: Vec<u8>,
+}
+
+impl Window {
+    #[inline]
+    fn get(&self, pointer: u32, length: usize) -> Option<&[u8]> {
+        let offset = pointer.wrapping_sub(self.start) as usize;
+        self.bytes[..self.length].get(offset..offset.checked_add(length)?)
+    }
+}
+
+/// A running engine, as a manifest's steps see it.
+pub struct Guest<'a> {
+    machine: Box<dyn Machine>,
+    squares: &'a Squares,
+    /// The hooks that always apply.
+    pub(super) stubs: &'a [Hook],
+    /// The addresses that have been hooked. They stay so, which keeps decoded code valid.
+    pub(super) armed: Vec<Address>,
+    window: Window,
+    /// The `move.` variables.
+    pub record: Record,
+    /// The variables that the host sets, as named by [`Scope::with_locals`](super::Scope).
+    pub locals: [i64; 2],
+    /// The position that the engine should hold.
+    pub position: Position,
+    /// The moves made since a position was set up.
+    pub ply: usize,
+}
+
+impl<'a> Guest<'a> {
+    /// A guest on `machine`, to which `stubs` always apply.
+    pub fn new(machine: Box<dyn Machine>, squares: &'a Squares, stubs: &'a [Hook]) -> Self {
+        Self {
+            machine,
+            squares,
+            stubs,
+            armed: Vec::new(),
+            window: Window::default(),
+            record: Record::default(),
+            locals: [0; 2],
+            position: Position::start(),
+            ply: 0,
+        }
+    }
+
+    /// The machine, to look at.
+    #[inline]
+    pub fn machine(&self) -> &dyn Machine {
+        &*self.machine
+    }
+
+    /// The machine, to change or run.
+    #[inline]
+    pub fn machine_mut(&mut self) -> &mut dyn Machine {
+        self.window.length = 0;
+        &mut *self.machine
+    }
+
+    /// The numbers of the squares, for the side to move.
+    #[inline]
+    pub fn squares(&self) -> &'a SquareMap {
+        self.squares.of(self.position.side())
+    }
+
+    /// An expression's value now.
+    #[inline(always)]
+    pub fn value(&self, value: &Value) -> Result<i64, Mishap> {
+        match *value {
+            Value::Constant(number) => Ok(number),
+            Value::Field(field) => Ok(self.record[field]),
+            Value::Local(index) => Ok(self.locals[index]),
+            _ => self.compound(value),
+        }
+    }
+
+    fn compound(&self, value: &Value) -> Result<i64, Mishap> {
+        Ok(match value {
+            Value::Constant(_) | Value::Field(_) | Value::Local(_) => self.value(value)?,
+            Value::Register(register) => self.machine.register(*register).into(),
+            Value::Fact(fact) => fact.value(&self.position, self.ply, self.squares),
+            Value::Memory(width, pointer) => self.load(*width, self.value(pointer)? as u32)?.into(),
+            Value::Signed(width, operand) => width.signed(self.value(operand)?),
+            Value::Unary(op, operand) => op.apply(self.value(operand)?),
+            Value::Chain(first, links) => {
+                let mut left = self.value(first)?;
+                for (op, right) in links {
+                    left = match op.short_circuit(left) {
+                        Some(settled) => settled,
+                        None => {
+                            op.apply(left, self.value(right)?).or(Err(Mishap::DivisionByZero))?
+                        }
+                    };
+                }
+                left
+            }
+            Value::Conditional(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                self.value(if self.value(condition)? != 0 { then } else { otherwise })?
+            }
+        })
+    }
+
+    /// Whether a condition holds. A missing one does.
+    #[inline]
+    pub fn holds(&self, condition: Option<&Value>) -> Result<bool, Mishap> {
+        condition.map_or(Ok(true), |condition| Ok(self.value(condition)? != 0))
+    }
+
+    /// What a place holds, in up to 32 bits.
+    #[inline]
+    pub fn get(&self, place: &Place) -> Result<u32, Mishap> {
+        match place {
+            Place::Field(field) => Ok(self.record[*field] as u32),
+            Place::Register { register, .. } => Ok(self.machine.register(*register)),
+            Place::Memory(width, pointer) => self.load(*width, self.value(pointer)? as u32),
+        }
+    }
+
+    /// Sets a place to as many low bits of `value` as it holds.
+    #[inline]
+    pub fn set(&mut self, place: &Place, value: i64) -> Result<(), Mishap> {
+        match place {
+            Place::Field(field) => self.record[*field] = value,
+            Place::Register { register, .. } => {
+                self.machine_mut().set_register(*register, value as u32)
+            }
+            Place::Memory(width, pointer) => {
+                self.write(self.value(pointer)? as u32, &value.to_le_bytes()[..width.bytes()])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The number at a data pointer.
+    #[inline]
+    pub fn load(&self, width: Width, pointer: u32) -> Result<u32, Mishap> {
+        if let Some(bytes) = self.window.get(pointer, width.bytes()) {
+            return Ok(width.load(bytes));
+        }
+        let mut bytes = [0; 4];
+        let start = self.machine.data_address(pointer);
+        let read = self.machine.read(start, &mut bytes[..width.bytes()]);
+        read.map_err(|trap| self.no_memory(trap, start))?;
+        Ok(u32::from_le_bytes(bytes))
+    }
+
+    /// Copies bytes to a data pointer.
+    pub fn write(&mut self, pointer: u32, bytes: &[u8]) -> Result<(), Mishap> {
+        let start = self.machine.data_address(pointer);
+        self.machine_mut().write(start, bytes).map_err(|trap| self.no_memory(trap, start))
+    }
+
+    /// The bytes at a data pointer. Reads among them are then quick, until the machine changes.
+    #[inline]
+    pub fn view(&mut self, pointer: u32, length: usize) -> Result<&[u8], Mishap> {
+        if self.window.get(pointer, length).is_none() {
+            self.move_window(pointer, length)?;
+        }
+        Ok(self.window.get(pointer, length).unwrap_or_default())
+    }
+
+    /// Says that these bytes are about to be read piecemeal. Some may have no memory.
+    #[inline]
+    pub fn prefetch(&mut self, pointer: u32, length: usize) {
+        // On failure the window is empty, and each read speaks for itself.
+        let _ = self.move_window(pointer, length);
+    }
+
+    fn move_window(&mut self, pointer: u32, length: usize) -> Result<(), Mishap> {
+        if self.window.bytes.len() < length {
+            self.window.bytes.resize(length, 0);
+        }
+        (self.window.start, self.window.length) = (pointer, 0);
+        let start = self.machine.data_address(pointer);
+        let read = self.machine.read(start, &mut self.window.bytes[..length]);
+        read.map_err(|trap| self.no_memory(trap, start))?;
+        self.window.length = length;
+        Ok(())
+    }
+
+    #[cold]
+    fn no_memory(&self, trap: Trap, start: Address) -> Mishap {
+        let (Trap::UnmappedRead(at) | Trap::UnmappedWrite(at)) = trap else {
+            return Mishap::NoMemory(self.machine.model().listed(start));
+        };
+        Mishap::NoMemory(self.machine.model().listed(at))
+    }
+}

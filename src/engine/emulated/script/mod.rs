@@ -1,0 +1,20 @@
+//! The little language in which a manifest drives its engine.
+//!
+//! A [`Scope`] compiles expressions into [`Value`]s, with symbols resolved and constants folded,
+//! and steps and hooks into a [`Routine`]. A [`Guest`] evaluates and performs them on a machine.
+//! What the language cannot do by itself it hands to its caller as a [`Cue`].
+
+mod fact;
+mod guest;
+mod perform;
+mod routine;
+mod scope;
+mod step;
+mod value;
+
+pub use guest::Guest;
+pub use perform::{Listener, no_cues};
+pub use routine::{Hook, Routine, Trigger};
+pub use scope::Scope;
+pub use step::{Action, Cue, Step};
+pub use value::{Field, Place, Record, Value, Width};

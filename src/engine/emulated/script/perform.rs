@@ -1,0 +1,230 @@
+//! Taking a routine's steps, and running the machine between them.
+
+use std::ops::ControlFlow;
+
+use arrayvec::ArrayVec;
+
+use super::{Action, Cue, Guest, Routine, Step, Trigger, Value};
+use crate::cpu::{Register, Trap};
+use crate::engine::{EngineError, EngineFault};
+use crate::files::SIZE_LIMIT;
+use crate::image::Address;
+use crate::machine::{Event, Guard, GuardFault};
+
+/// Carries out a routine's [`Cue`]s. With `Break` it ends the whole routine.
+pub type Listener<'l, 'a> =
+    &'l mut dyn FnMut(&mut Guest<'a>, Cue) -> Result<ControlFlow<()>, EngineError>;
+
+/// The listener of a routine that has no cues.
+pub fn no_cues(_: &mut Guest<'_>, _: Cue) -> Result<ControlFlow<()>, EngineError> {
+    Ok(ControlFlow::Continue(()))
+}
+
+/// How many times in a row hooks may pass control to each other, with no instruction between.
+const IDLE_HOOKS: u32 = 1000;
+
+/// More arguments than any CPU passes in registers.
+const ARGUMENTS: usize = 16;
+
+/// What ends a run as it should end.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Return,
+    Reach(Address),
+    Halt,
+}
+
+/// What some steps ask for. Each outranks those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Next {
+    Proceed,
+    /// The program counter has been moved.
+    Elsewhere,
+    EndRun,
+    EndRoutine,
+}
+
+impl<'a> Guest<'a> {
+    /// Takes a routine's steps, within its budget.
+    #[inline]
+    pub fn perform(
+        &mut self,
+        routine: &Routine,
+        listener: Listener<'_, 'a>,
+    ) -> Result<(), EngineError> {
+        self.machine_mut().set_budget(routine.budget);
+        self.take(&routine.steps, routine, listener).map(drop)
+    }
+
+    /// Takes the steps of `routine` or of a hook in it.
+    fn take(
+        &mut self,
+        steps: &[Step],
+        routine: &Routine,
+        listener: Listener<'_, 'a>,
+    ) -> Result<Next, EngineError> {
+        let mut next = Next::Proceed;
+        for step in steps {
+            if !self.holds(step.condition.as_ref())? {
+                continue;
+            }
+            match &step.action {
+                Action::Set(place, value) => self.set(place, self.value(value)?)?,
+                Action::Fill(operands) => self.fill(operands)?,
+                Action::Jump(target) => {
+                    let target = self.value(target)? as u32;
+                    self.machine_mut().jump(target);
+                    next = next.max(Next::Elsewhere);
+                }
+                Action::Return => {
+                    self.machine_mut().force_return().map_err(|fault| self.tripped(fault))?;
+                    next = next.max(Next::Elsewhere);
+                }
+                Action::Stop => next = Next::EndRun,
+                Action::Call { target, arguments } => {
+                    let target = self.value(target)? as u32;
+                    if !arguments.is_empty() {
+                        self.pass(arguments)?;
+                    }
+                    self.machine_mut().call(target).map_err(|fault| self.tripped(fault))?;
+                    next = self.run(Goal::Return, routine, listener)?;
+                }
+                Action::Run { until: None } => next = self.run(Goal::Halt, routine, listener)?,
+                Action::Run { until: Some(target) } => {
+                    let at = self.arm(self.value(target)? as u32);
+                    next = self.run(Goal::Reach(at), routine, listener)?;
+                }
+                Action::Cue(cue) => {
+                    if listener(self, *cue)?.is_break() {
+                        next = Next::EndRoutine;
+                    }
+                }
+            }
+            if next == Next::EndRoutine {
+                break;
+            }
+        }
+        Ok(next)
+    }
+
+    /// Runs the machine to a goal, and takes the steps of each hook on the way.
+    fn run(
+        &mut self,
+        goal: Goal,
+        routine: &Routine,
+        listener: Listener<'_, 'a>,
+    ) -> Result<Next, EngineError> {
+        for hook in routine.hooks.iter().chain(self.stubs) {
+            if let Trigger::At(pointer) = hook.trigger {
+                self.arm(pointer);
+            }
+        }
+        let (mut idle_hooks, mut idle_since) = (0, 0);
+        loop {
+            let event = self.machine_mut().run().map_err(|fault| self.tripped(fault))?;
+            match (event, goal) {
+                (Event::Returned, Goal::Return) | (Event::Halted, Goal::Halt) => break,
+                (Event::Hook(at), Goal::Reach(wanted)) if at == wanted => break,
+                (Event::Returned | Event::Halted, _) => return Err(self.missed(event, goal)),
+                (Event::Hook(_) | Event::Interrupt(_), _) => {}
+            }
+            match self.answer(event, routine, listener)? {
+                Next::Proceed => {}
+                Next::Elsewhere => {
+                    let now = self.machine().cost().instructions;
+                    idle_hooks = if now == idle_since { idle_hooks + 1 } else { 0 };
+                    idle_since = now;
+                    if idle_hooks == IDLE_HOOKS {
+                        return Err(EngineError::fault(
+                            "is held in a loop by its manifest's hooks",
+                        ));
+                    }
+                }
+                Next::EndRun => break,
+                Next::EndRoutine => return Ok(Next::EndRoutine),
+            }
+        }
+        Ok(Next::Proceed)
+    }
+
+    /// Takes the steps of each hook that an event sets off, until one of them moves on.
+    fn answer(
+        &mut self,
+        event: Event,
+        routine: &Routine,
+        listener: Listener<'_, 'a>,
+    ) -> Result<Next, EngineError> {
+        let mut is_known = false;
+        for hook in routine.hooks.iter().chain(self.stubs) {
+            let is_set_off = match hook.trigger {
+                Trigger::At(pointer) => event == Event::Hook(self.machine().code_address(pointer)),
+                Trigger::Interrupt(number) => event == Event::Interrupt(number),
+            };
+            is_known |= is_set_off;
+            if is_set_off && self.holds(hook.condition.as_ref())? {
+                match self.take(&hook.steps, routine, listener)? {
+                    Next::Proceed => {}
+                    next => return Ok(next),
+                }
+            }
+        }
+        match event {
+            // Only another routine has a hook for it.
+            Event::Interrupt(number) if !is_known => {
+                let guard = Guard::Trap(Trap::Interrupt(number));
+                Err(self.tripped(GuardFault { guard, at: None, history: Vec::new() }))
+            }
+            _ => Ok(Next::Proceed),
+        }
+    }
+
+    /// Makes runs stop at a code pointer, and gives its address.
+    fn arm(&mut self, pointer: u32) -> Address {
+        let at = self.machine().code_address(pointer);
+        if !self.armed.contains(&at) {
+            self.armed.push(at);
+            self.machine_mut().hook(at);
+        }
+        at
+    }
+
+    fn pass(&mut self, arguments: &[(Vec<Register>, Value)]) -> Result<(), EngineError> {
+        // An argument may read a register that an earlier one goes into.
+        let values = arguments.iter().map(|(_, value)| self.value(value));
+        let values: ArrayVec<i64, ARGUMENTS> = values.collect::<Result<_, _>>()?;
+        let model = self.machine().model();
+        for ((registers, _), mut value) in arguments.iter().zip(values) {
+            for &register in registers {
+                self.machine_mut().set_register(register, value as u32);
+                value >>= model.registers[register.0].bits;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, [start, count, byte]: &[Value; 3]) -> Result<(), EngineError> {
+        let (start, count, byte) = (self.value(start)?, self.value(count)?, self.value(byte)?);
+        let too_many = || EngineError::fault(format!("makes its manifest fill {count} bytes"));
+        let count = usize::try_from(count).ok().filter(|&count| count <= SIZE_LIMIT);
+        Ok(self.write(start as u32, &vec![byte as u8; count.ok_or_else(too_many)?])?)
+    }
+
+    #[cold]
+    fn tripped(&self, fault: GuardFault) -> EngineError {
+        EngineFault::guard(fault, self.machine().model()).into()
+    }
+
+    #[cold]
+    fn missed(&self, event: Event, goal: Goal) -> EngineError {
+        let model = self.machine().model();
+        let did = match event {
+            Event::Halted => format!("halts near {}", model.listed(self.machine().pc())),
+            _ => "returns".to_owned(),
+        };
+        EngineError::fault(match goal {
+            Goal::Return => format!("{did} instead of returning"),
+            Goal::Reach(at) => format!("{did} before it reaches {}", model.listed(at)),
+            Goal::Halt => format!("{did} instead of halting"),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Routines and hooks, as a manifest's tables give them.
+
+use super::{Scope, Step, Value};
+use crate::diagnostic::Flaw;
+use crate::engine::emulated::manifest::{Node, Table};
+
+/// What sets off a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// The instruction at this code pointer is next.
+    At(u32),
+    /// This software interrupt has been raised.
+    Interrupt(u8),
+}
+
+/// Steps that are taken in the middle of a run.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub trigger: Trigger,
+    pub condition: Option<Value>,
+    pub steps: Vec<Step>,
+}
+
+impl Hook {
+    /// The steps that any hook may take.
+    pub const VERBS: &[&str] = &["jump", "fill", "return", "stop"];
+
+    /// Reads a hook whose steps may start with `verbs`.
+    pub fn read(node: &Node, verbs: &[&str], scope: &mut Scope<'_>) -> Result<Self, Flaw> {
+        let table = node.table(&["at", "interrupt", "if", "steps"])?;
+        let trigger = match table.one_of(&["at", "interrupt"])? {
+            ("at", node) => Trigger::At(scope.pointer(node)?),
+            (_, node) => Trigger::Interrupt(scope.within(node, 0..=0xFF)? as u8),
+        };
+        let condition = table.optional("if", |node| scope.value(node))?;
+        Ok(Self { trigger, condition, steps: read_steps(table, "steps", verbs, scope)? })
+    }
+}
+
+/// Steps, with the hooks that apply and the cycles allowed while they run.
+#[derive(Clone, Debug)]
+pub struct Routine {
+    pub steps: Vec<Step>,
+    pub hooks: Vec<Hook>,
+    pub budget: u64,
+}
+
+impl Default for Routine {
+    fn default() -> Self {
+        Self { steps: Vec::new(), hooks: Vec::new(), budget: 10_000_000 }
+    }
+}
+
+impl Routine {
+    /// The keys that every routine's table has.
+    pub const KEYS: &[&str] = &["steps", "hook", "budget"];
+
+    /// The steps that any routine may take.
+    pub const VERBS: &[&str] = &["call", "jump", "run", "fill"];
+
+    /// Reads the [`KEYS`](Self::KEYS) of a routine that has no steps of its own kind.
+    pub fn read(table: Table<'_>, scope: &mut Scope<'_>) -> Result<Self, Flaw> {
+        Self::read_with(table, Self::VERBS, Hook::VERBS, scope)
+    }
+
+    /// Reads a routine whose steps may start with `verbs`, and its hooks' with `hook_verbs`.
+    pub fn read_with(
+        table: Table<'_>,
+        verbs: &[&str],
+        hook_verbs: &[&str],
+        scope: &mut Scope<'_>,
+    ) -> Result<Self, Flaw> {
+        let budget = table.optional("budget", |node| scope.within(node, 1..=i64::MAX))?;
+        Ok(Self {
+            steps: read_steps(table, "steps", verbs, scope)?,
+            hooks: table.each("hook", |node| Hook::read(node, hook_verbs, scope))?,
+            budget: budget.map_or(Self::default().budget, i64::cast_unsigned),
+        })
+    }
+
+    /// A routine like this one, but with the steps under another `key`, and no hooks.
+    pub fn companion(
+        &self,
+        table: Table<'_>,
+        key: &str,
+        verbs: &[&str],
+        scope: &mut Scope<'_>,
+    ) -> Result<Self, Flaw> {
+        let steps = read_steps(table, key, verbs, scope)?;
+        Ok(Self { steps, hooks: Vec::new(), budget: self.budget })
+    }
+}
+
+fn read_steps(
+    table: Table<'_>,
+    key: &str,
+    verbs: &[&str],
+    scope: &mut Scope<'_>,
+) -> Result<Vec<Step>, Flaw> {
+    table.each(key, |node| node.parsed(|text| Step::compile(text, verbs, scope)))
+}

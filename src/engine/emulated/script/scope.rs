@@ -1,0 +1,261 @@
+//! What names mean, and the compiling of expressions.
+
+use std::ops::RangeInclusive;
+
+use super::fact::Fact;
+use super::{Field, Place, Value, Width};
+use crate::cpu::Model;
+use crate::diagnostic::{Flaw, Span, Text, did_you_mean};
+use crate::engine::emulated::manifest::Node;
+use crate::expr::{self, BinaryOp, Expr, Kind, Syntax};
+use crate::image::Symbols;
+
+/// How a function treats its operand.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Signed,
+    Unsigned,
+}
+
+/// `word[p]` is read as `word([p])`, and a function of `[p]` reads as many bytes as it needs.
+const FUNCTIONS: [(&str, Width, Sign); 6] = [
+    ("byte", Width::Byte, Sign::Unsigned),
+    ("word", Width::Word, Sign::Unsigned),
+    ("dword", Width::Dword, Sign::Unsigned),
+    ("i8", Width::Byte, Sign::Signed),
+    ("i16", Width::Word, Sign::Signed),
+    ("i32", Width::Dword, Sign::Signed),
+];
+
+/// Which names an expression is searched for.
+#[derive(Clone, Copy, PartialEq)]
+enum Names {
+    /// Only symbols, as the value is needed before the engine runs.
+    Symbols,
+    All,
+}
+
+/// The names that a manifest's expressions can use.
+#[derive(Clone)]
+pub struct Scope<'a> {
+    model: &'static Model,
+    symbols: &'a Symbols,
+    /// The `move.` variables; none until there is a move to speak of.
+    fields: Vec<String>,
+    locals: &'static [&'static str],
+}
+
+impl<'a> Scope<'a> {
+    /// A scope with a program's symbols, its CPU's registers and the facts of the position.
+    pub fn new(model: &'static Model, symbols: &'a Symbols) -> Self {
+        Self { model, symbols, fields: Vec::new(), locals: &[] }
+    }
+
+    /// This scope with the `move.` variables that every move has.
+    pub fn with_move(&self) -> Self {
+        Self { fields: Field::USUAL.map(str::to_owned).into(), ..self.clone() }
+    }
+
+    /// This scope with variables that the host sets in [`Guest::locals`](super::Guest::locals).
+    pub fn with_locals(&self, locals: &'static [&'static str]) -> Self {
+        Self { locals, ..self.clone() }
+    }
+
+    /// The CPU.
+    pub fn model(&self) -> &'static Model {
+        self.model
+    }
+
+    /// A number or an expression.
+    pub fn value(&self, node: &Node) -> Result<Value, Flaw> {
+        self.number_or(node, Value::Constant, |text| self.compile(text))
+    }
+
+    /// A number, or an expression of symbols.
+    pub fn constant(&self, node: &Node) -> Result<i64, Flaw> {
+        self.number_or(node, |number| number, |text| self.compile_constant(text))
+    }
+
+    fn number_or<T>(
+        &self,
+        node: &Node,
+        number: impl FnOnce(i64) -> T,
+        expression: impl FnOnce(Text<'_>) -> Result<T, Flaw>,
+    ) -> Result<T, Flaw> {
+        match node.integer() {
+            Some(integer) => Ok(number(integer)),
+            None if node.text().is_ok() => node.parsed(expression),
+            None => Err(node.expected("a whole number or an expression")),
+        }
+    }
+
+    /// A constant that must lie in a range.
+    pub fn within(&self, node: &Node, range: RangeInclusive<i64>) -> Result<i64, Flaw> {
+        let (number, least, most) = (self.constant(node)?, range.start(), range.end());
+        if !range.contains(&number) {
+            return Err(node.flaw(format!("{number} is not between {least} and {most}")));
+        }
+        Ok(number)
+    }
+
+    /// A constant address.
+    pub fn pointer(&self, node: &Node) -> Result<u32, Flaw> {
+        Ok(self.within(node, 0..=u32::MAX.into())? as u32)
+    }
+
+    /// A constant, signed or not, as the `bits` that would hold it.
+    pub fn code(&self, node: &Node, bits: u32) -> Result<u32, Flaw> {
+        let all = (1 << bits.min(u32::BITS)) - 1;
+        Ok((self.within(node, !(all >> 1)..=all)? & all) as u32)
+    }
+
+    /// Compiles an expression.
+    pub fn compile(&self, text: Text<'_>) -> Result<Value, Flaw> {
+        self.lower(&expr::parse(text, Syntax::Manifest)?, Names::All)
+    }
+
+    /// Compiles a part of an expression that has been parsed.
+    pub(super) fn compile_tree(&self, tree: &Expr<'_>) -> Result<Value, Flaw> {
+        self.lower(tree, Names::All)
+    }
+
+    /// Evaluates an expression of symbols.
+    pub fn compile_constant(&self, text: Text<'_>) -> Result<i64, Flaw> {
+        match self.lower(&expr::parse(text, Syntax::Manifest)?, Names::Symbols)? {
+            Value::Constant(number) => Ok(number),
+            _ => Err(text.flaw("this must be known before the engine runs")),
+        }
+    }
+
+    /// Compiles a register, a place in memory, or a `move.` variable that is known.
+    pub fn compile_place(&self, text: Text<'_>) -> Result<Place, Flaw> {
+        match self.compile(text)? {
+            Value::Field(field) => Ok(Place::Field(field)),
+            Value::Memory(width, pointer) => Ok(Place::Memory(width, *pointer)),
+            Value::Register(register) => {
+                Ok(Place::Register { register, bits: self.model.registers[register.0].bits })
+            }
+            value => {
+                let text = text.trim();
+                let help = matches!(value, Value::Constant(_))
+                    .then(|| format!("the byte at that address is `[{text}]`"));
+                Err(text.flaw("expected a register or a place in memory").with_help(help))
+            }
+        }
+    }
+
+    /// The `move.` variable with this name, which is added if it is new.
+    pub fn declare(&mut self, name: &str, span: Span) -> Result<Field, Flaw> {
+        if let Some(index) = self.fields.iter().position(|known| known == name) {
+            return Ok(Field(index));
+        }
+        let refusal = if self.fields.is_empty() {
+            "there is no move here".to_owned()
+        } else if Syntax::Manifest.name_length(name) != name.len() {
+            format!("`{name}` is not a name")
+        } else if self.fields.len() == Field::USUAL.len() + Field::OWN {
+            format!("a move can keep at most {} values of its own", Field::OWN)
+        } else {
+            self.fields.push(name.to_owned());
+            return Ok(Field(self.fields.len() - 1));
+        };
+        Err(Flaw::new(span, refusal))
+    }
+
+    fn lower(&self, tree: &Expr<'_>, names: Names) -> Result<Value, Flaw> {
+        let lower = |tree| self.lower(tree, names);
+        Ok(match &tree.kind {
+            Kind::Number(number) => Value::Constant(*number),
+            Kind::Name(name) => self.resolve(*name, names)?,
+            Kind::Here => return Err(Flaw::new(tree.span.clone(), "there is no address here")),
+            Kind::Memory(pointer) => Value::Memory(Width::Byte, Box::new(lower(pointer)?)),
+            Kind::Call(name, arguments) => self.apply(*name, arguments, names)?,
+            Kind::Unary(op, operand) => match lower(operand)? {
+                Value::Constant(number) => Value::Constant(op.apply(number)),
+                operand => Value::Unary(*op, Box::new(operand)),
+            },
+            Kind::Chain(first, links) => {
+                links.iter().try_fold(lower(first)?, |left, (op, right)| {
+                    chain(left, *op, lower(right)?, right.span.clone())
+                })?
+            }
+            Kind::Conditional(parts) => {
+                match [lower(&parts[0])?, lower(&parts[1])?, lower(&parts[2])?] {
+                    [Value::Constant(0), _, chosen] | [Value::Constant(_), chosen, _] => chosen,
+                    parts => Value::Conditional(Box::new(parts)),
+                }
+            }
+        })
+    }
+
+    fn apply(&self, name: Text<'_>, arguments: &[Expr<'_>], names: Names) -> Result<Value, Flaw> {
+        let known = FUNCTIONS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name));
+        let Some(&(_, width, sign)) = known else {
+            let help = did_you_mean(&name, FUNCTIONS.map(|(known, ..)| known))
+                .unwrap_or_else(|| format!("a cell of an array is `[{name} + index]`"));
+            return Err(name.flaw(format!("there is no function called `{name}`")).with_help(help));
+        };
+        let [argument] = arguments else {
+            return Err(name.flaw(format!("`{name}` takes one value")));
+        };
+        let operand = match &argument.kind {
+            Kind::Memory(pointer) => Value::Memory(width, Box::new(self.lower(pointer, names)?)),
+            _ if sign == Sign::Signed => self.lower(argument, names)?,
+            _ => return Err(name.flaw(format!("expected `{name}[address]`"))),
+        };
+        Ok(match (sign, operand) {
+            (Sign::Unsigned, operand) => operand,
+            (Sign::Signed, Value::Constant(number)) => Value::Constant(width.signed(number)),
+            (Sign::Signed, operand) => Value::Signed(width, Box::new(operand)),
+        })
+    }
+
+    fn resolve(&self, name: Text<'_>, names: Names) -> Result<Value, Flaw> {
+        let symbol = || {
+            let bare = name.strip_prefix("symbol.");
+            bare.and_then(|bare| self.symbols.get(bare)).or_else(|| self.symbols.get(&name))
+        };
+        let found = match names {
+            Names::Symbols => symbol().map(Value::Constant).or_else(|| self.variable(&name)),
+            Names::All => self.variable(&name).or_else(|| symbol().map(Value::Constant)),
+        };
+        found.ok_or_else(|| {
+            let known = (self.symbols.iter().map(|(known, _)| known))
+                .chain(self.fields.iter().map(String::as_str))
+                .chain(self.locals.iter().copied())
+                .chain(Fact::NAMED.map(|(known, _)| known))
+                .chain(self.model.registers.iter().map(|register| register.name));
+            let is_variable =
+                ["move.", "list.", "search."].iter().any(|kind| name.starts_with(kind));
+            let message = if is_variable {
+                format!("`{name}` has no value here")
+            } else {
+                format!("there is no symbol or register called `{name}`")
+            };
+            name.flaw(message).with_help(did_you_mean(&name, known))
+        })
+    }
+
+    fn variable(&self, name: &str) -> Option<Value> {
+        let field = self.fields.iter().position(|known| known == name).map(Field);
+        let local = self.locals.iter().position(|known| *known == name);
+        let fact = Fact::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, fact)| fact);
+        (field.map(Value::Field))
+            .or(local.map(Value::Local))
+            .or(fact.map(Value::Fact))
+            .or_else(|| self.model.register(name).map(Value::Register))
+    }
+}
+
+/// `left op right`, folded if it can be. `span` is that of `right`.
+fn chain(left: Value, op: BinaryOp, right: Value, span: Span) -> Result<Value, Flaw> {
+    let apply = |a, b| op.apply(a, b).map_err(|error| Flaw::new(span, error.to_string()));
+    Ok(match (left, right) {
+        (Value::Constant(a), Value::Constant(b)) => Value::Constant(apply(a, b)?),
+        (Value::Chain(first, mut links), right) => {
+            links.push((op, right));
+            Value::Chain(first, links)
+        }
+        (left, right) => Value::Chain(Box::new(left), vec![(op, right)]),
+    })
+}

@@ -1,0 +1,165 @@
+//! Steps, and how they are written.
+
+use super::{Place, Scope, Value};
+use crate::cpu::Register;
+use crate::diagnostic::{Flaw, Text, did_you_mean};
+use crate::engine::emulated::manifest::quoted;
+use crate::expr::{self, Kind, Syntax};
+
+/// A step that whoever performs the routine must carry out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// The engine cannot represent the position.
+    Skip,
+    /// The engine has found a move.
+    Emit,
+    /// Run `[make]`.
+    Make,
+    /// Take the move back.
+    Unmake,
+}
+
+/// What a step does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Set(Place, Value),
+    /// Each argument goes into its registers, the lowest bits into the first.
+    Call {
+        target: Value,
+        arguments: Vec<(Vec<Register>, Value)>,
+    },
+    Jump(Value),
+    Run {
+        until: Option<Value>,
+    },
+    /// The start, the count and the byte.
+    Fill(Box<[Value; 3]>),
+    Return,
+    Stop,
+    Cue(Cue),
+}
+
+/// An action, and the condition for it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub action: Action,
+    pub condition: Option<Value>,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Self { action, condition: None }
+    }
+}
+
+/// The first word of every step that is no assignment.
+const VERBS: &[&str] =
+    &["call", "jump", "run", "fill", "return", "stop", "skip", "emit", "make", "unmake"];
+
+impl Step {
+    /// Compiles an assignment, or a step that starts with one of `verbs`.
+    pub fn compile(text: Text<'_>, verbs: &[&str], scope: &mut Scope<'_>) -> Result<Self, Flaw> {
+        let (action, condition) = split_condition(text);
+        let condition = condition.map(|condition| scope.compile(condition)).transpose()?;
+        let action = match split_assignment(action) {
+            Some((place, value)) => assignment(place, value, scope)?,
+            None => command(action, verbs, scope)?,
+        };
+        Ok(Self { action, condition })
+    }
+}
+
+/// The parts before and after the word `if`.
+fn split_condition(text: Text<'_>) -> (Text<'_>, Option<Text<'_>>) {
+    let stands_alone = |&at: &usize| {
+        text[..at].ends_with(char::is_whitespace) && Syntax::Manifest.name_length(&text[at..]) == 2
+    };
+    // The 8086 has a flag called `if`, so the word ends the step only after a whole operand.
+    let follows_operand = |&at: &usize| {
+        text[..at]
+            .trim_end()
+            .ends_with(|last: char| last.is_alphanumeric() || "_$'])".contains(last))
+    };
+    let mut places = text.match_indices("if").map(|(at, _)| at);
+    match places.find(|at| stands_alone(at) && follows_operand(at)) {
+        Some(at) => (text.slice(..at).trim(), Some(text.slice(at + 2..))),
+        None => (text.trim(), None),
+    }
+}
+
+/// The parts before and after an `=` that is no part of a comparison.
+fn split_assignment(text: Text<'_>) -> Option<(Text<'_>, Text<'_>)> {
+    let is_alone = |&at: &usize| {
+        !text[..at].ends_with(['=', '!', '<', '>']) && !text[at + 1..].starts_with('=')
+    };
+    let at = text.match_indices('=').map(|(at, _)| at).find(is_alone)?;
+    Some((text.slice(..at).trim(), text.slice(at + 1..)))
+}
+
+fn assignment(place: Text<'_>, value: Text<'_>, scope: &mut Scope<'_>) -> Result<Action, Flaw> {
+    let value = scope.compile(value)?;
+    if place.starts_with("move.") {
+        return Ok(Action::Set(Place::Field(scope.declare(&place, place.span())?), value));
+    }
+    Ok(Action::Set(scope.compile_place(place)?, value))
+}
+
+fn command(text: Text<'_>, verbs: &[&str], scope: &Scope<'_>) -> Result<Action, Flaw> {
+    let (verb, rest) = text.first_word();
+    if !verbs.contains(&&*verb) {
+        let all = format!("a step here is an assignment, {}", quoted(verbs, "or"));
+        return Err(if VERBS.contains(&&*verb) {
+            verb.flaw(format!("`{verb}` cannot be used here")).with_help(all)
+        } else {
+            let help = did_you_mean(&verb, verbs).unwrap_or(all);
+            verb.flaw(format!("there is no step called `{verb}`")).with_help(help)
+        });
+    }
+    Ok(match (verb.as_str(), rest.as_str()) {
+        ("call", _) => call(rest, scope)?,
+        ("jump", _) => Action::Jump(scope.compile(rest)?),
+        ("run", "") => Action::Run { until: None },
+        ("run", _) => match rest.first_word() {
+            (word, address) if &*word == "until" => {
+                Action::Run { until: Some(scope.compile(address)?) }
+            }
+            (word, _) => return Err(word.flaw("expected `until`")),
+        },
+        ("fill", _) => {
+            let [start, count, byte] = rest.operands()[..] else {
+                return Err(text.flaw("expected `fill ADDRESS, COUNT, BYTE`"));
+            };
+            Action::Fill(Box::new([
+                scope.compile(start)?,
+                scope.compile(count)?,
+                scope.compile(byte)?,
+            ]))
+        }
+        ("return", "") => Action::Return,
+        ("stop", "") => Action::Stop,
+        ("skip", "") => Action::Cue(Cue::Skip),
+        ("emit", "") => Action::Cue(Cue::Emit),
+        ("make", "") => Action::Cue(Cue::Make),
+        ("unmake", "") => Action::Cue(Cue::Unmake),
+        _ => return Err(rest.flaw(format!("only a condition can follow `{verb}`"))),
+    })
+}
+
+fn call(text: Text<'_>, scope: &Scope<'_>) -> Result<Action, Flaw> {
+    let tree = expr::parse(text, Syntax::Manifest)?;
+    let (name, given) = match &tree.kind {
+        // `word[vector]` has the shape of a call too, but no round bracket at its end.
+        Kind::Call(name, given) if text.ends_with(')') => (*name, given),
+        _ => return Ok(Action::Call { target: scope.compile_tree(&tree)?, arguments: Vec::new() }),
+    };
+    let mut arguments = Vec::new();
+    for (index, argument) in given.iter().enumerate() {
+        let registers = scope.model().argument_registers(index).ok_or_else(|| {
+            let message = format!("on the {}, no register takes this argument", scope.model().name);
+            let help = "put it where the routine looks for it, with a step before the call";
+            Flaw::new(argument.span.clone(), message).with_help(help.to_owned())
+        })?;
+        arguments.push((registers, scope.compile_tree(argument)?));
+    }
+    Ok(Action::Call { target: Value::Constant(scope.compile_constant(name)?), arguments })
+}

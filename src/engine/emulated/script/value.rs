@@ -1,0 +1,125 @@
+//! Compiled expressions, and the places that can be set.
+
+use std::ops::{Index, IndexMut};
+
+use super::fact::Fact;
+use crate::cpu::Register;
+use crate::expr::{BinaryOp, UnaryOp};
+
+/// The size of a number in memory. Every CPU here keeps the low byte first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    Byte = 1,
+    Word = 2,
+    Dword = 4,
+}
+
+impl Width {
+    /// How many bytes.
+    pub const fn bytes(self) -> usize {
+        self as usize
+    }
+
+    /// How many bits.
+    pub const fn bits(self) -> u32 {
+        8 * self as u32
+    }
+
+    /// The number that `bytes` start with. Panics if they are too few.
+    #[inline]
+    pub fn load(self, bytes: &[u8]) -> u32 {
+        match self {
+            Self::Byte => bytes[0].into(),
+            Self::Word => u16::from_le_bytes([bytes[0], bytes[1]]).into(),
+            Self::Dword => u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
+        }
+    }
+
+    /// Puts a number's low bytes at the start of `bytes`. Panics if they are too few.
+    #[inline]
+    pub fn store(self, value: u32, bytes: &mut [u8]) {
+        match self {
+            Self::Byte => bytes[0] = value as u8,
+            Self::Word => bytes[..2].copy_from_slice(&(value as u16).to_le_bytes()),
+            Self::Dword => bytes[..4].copy_from_slice(&value.to_le_bytes()),
+        }
+    }
+
+    /// The low bytes of `value`, as a signed number.
+    pub const fn signed(self, value: i64) -> i64 {
+        let unused = i64::BITS - self.bits();
+        value << unused >> unused
+    }
+}
+
+/// One of the `move.` variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field(pub(super) usize);
+
+impl Field {
+    pub const FROM: Self = Self(0);
+    pub const TO: Self = Self(1);
+    pub const PROMOTION: Self = Self(2);
+    pub const LEGAL: Self = Self(3);
+
+    /// The names of the fields above, which every move has.
+    pub(super) const USUAL: [&str; 4] = ["move.from", "move.to", "move.promotion", "move.legal"];
+    /// How many more a manifest may add.
+    pub(super) const OWN: usize = 8;
+}
+
+/// A move as the engine gave it: the value of each [`Field`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Record([i64; Field::USUAL.len() + Field::OWN]);
+
+impl Index<Field> for Record {
+    type Output = i64;
+
+    #[inline]
+    fn index(&self, field: Field) -> &i64 {
+        &self.0[field.0]
+    }
+}
+
+impl IndexMut<Field> for Record {
+    #[inline]
+    fn index_mut(&mut self, field: Field) -> &mut i64 {
+        &mut self.0[field.0]
+    }
+}
+
+/// An expression, ready to be evaluated.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Constant(i64),
+    Field(Field),
+    /// A variable that the host sets, by its place in [`Scope::with_locals`](super::Scope).
+    Local(usize),
+    Register(Register),
+    Fact(Fact),
+    Memory(Width, Box<Value>),
+    Signed(Width, Box<Value>),
+    Unary(UnaryOp, Box<Value>),
+    /// A first operand, and operations on it from left to right.
+    Chain(Box<Value>, Vec<(BinaryOp, Value)>),
+    Conditional(Box<[Value; 3]>),
+}
+
+/// Something that a step can set.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Field(Field),
+    Register { register: Register, bits: u32 },
+    Memory(Width, Value),
+}
+
+impl Place {
+    /// How many bits it holds.
+    pub fn bits(&self) -> u32 {
+        match *self {
+            Self::Field(_) => i64::BITS,
+            Self::Register { bits, .. } => bits,
+            Self::Memory(width, _) => width.bits(),
+        }
+    }
+}
