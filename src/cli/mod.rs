@@ -6,6 +6,7 @@
 mod completions;
 mod engine;
 mod options;
+mod search;
 mod terminal;
 
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Command {
     // Comparing
 
     // Searching
+    /// Compare two searches node for node, or follow one move for move
+    Search(Box<search::Args>),
 
     // Assembling
 
@@ -49,6 +52,7 @@ impl Command {
             // Comparing
 
             // Searching
+            Self::Search(args) => search::run(&args),
 
             // Assembling
 

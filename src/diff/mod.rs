@@ -8,6 +8,7 @@ mod invocation;
 mod limit;
 pub mod parallel;
 mod place;
+pub mod search;
 
 pub use finding::{Finding, FindingKind, Note, SquareMap};
 pub use invocation::Invocation;

@@ -1,0 +1,256 @@
+//! The first node at which two searches part, and what kind of difference it is.
+
+use std::fmt;
+
+use super::locate::{Digest, Frame, Scene};
+use super::seat::{self, Seat, Side, Task, WrongMoves};
+use crate::chess::{Legality, Move, Position, Rules};
+use crate::reference::{self, search::Event, search::Node};
+
+/// What differs at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// The engine under test tries or lists a move that the other does not.
+    ExtraMove,
+    /// It leaves out a move that the other has.
+    MissingMove,
+    /// The two try different moves next.
+    Order,
+    /// One has no plies left, and the other goes on.
+    DepthLimit,
+    /// One gives the node more depth, as after a check.
+    Extension,
+    /// They try the same move with different windows.
+    Window,
+    /// They return different scores.
+    Score,
+    /// One cuts the node off, and the other goes on.
+    CutOff,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Kind::ExtraMove => "an extra move",
+            Kind::MissingMove => "a missing move",
+            Kind::Order => "the move order",
+            Kind::DepthLimit => "the depth limit",
+            Kind::Extension => "an extension",
+            Kind::Window => "the window",
+            Kind::Score => "the score",
+            Kind::CutOff => "a cut-off",
+        })
+    }
+}
+
+/// What an engine does next at the node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// It enters this node.
+    Enters(Node),
+    /// It returns, with this score if it shows one.
+    Returns(Option<i32>),
+}
+
+impl Step {
+    /// The move that it tries.
+    pub fn mv(self) -> Option<Move> {
+        match self {
+            Step::Enters(child) => child.mv,
+            Step::Returns(_) => None,
+        }
+    }
+}
+
+/// The first node at which two searches part.
+#[derive(Clone, Debug)]
+pub struct Divergence {
+    pub kind: Kind,
+    /// The moves from the root to the node; `None` if neither engine reports moves.
+    pub path: Option<Vec<Move>>,
+    /// How many nodes both have entered until then.
+    pub agreed: u64,
+    /// How many moves both have tried at the node.
+    pub tried: u32,
+    /// The node as each engine entered it; `None` if they differ on entering the root.
+    pub nodes: Option<[Node; 2]>,
+    /// What each does next.
+    pub steps: [Step; 2],
+    /// The engine whose move generator is wrong at the node, even outside a search.
+    pub wrong_moves: Option<(Side, WrongMoves)>,
+}
+
+impl Divergence {
+    /// Works out what the two scenes amount to.
+    pub fn between(
+        seats: &mut [Seat<'_>; 2],
+        task: Task,
+        scenes: &[Scene; 2],
+        digests: &[Digest; 2],
+    ) -> Divergence {
+        // If only entries are compared, the engine that is next seen higher up has returned.
+        let ply = scenes.iter().filter_map(Scene::acting_ply).max();
+        let steps = scenes.each_ref().map(|scene| match scene.next {
+            Some(Event::Enter(node)) if scene.acting_ply() == ply => Step::Enters(node),
+            Some(Event::Leave { score }) => Step::Returns(score),
+            _ => Step::Returns(None),
+        });
+        let frames = ply.map(|ply| {
+            scenes
+                .each_ref()
+                .map(|scene| scene.frames.get(ply as usize).copied().unwrap_or_default())
+        });
+        let path: Option<Vec<Move>> = scenes.iter().find_map(|scene| {
+            let below_root = scene.frames.iter().skip(1).take(ply.unwrap_or(0) as usize);
+            below_root.map(|frame| frame.node.mv).collect()
+        });
+        let wrong_moves = path.as_ref().and_then(|path| {
+            Side::BOTH
+                .into_iter()
+                .find_map(|side| Some((side, seats[side].wrong_moves(&task.root, path)?)))
+        });
+        let evidence = Evidence {
+            position: path.as_ref().map(|path| seat::after(&task.root, path)),
+            rules: seats[Side::Ours].rules,
+            depth: task.depth,
+            frames: frames.unwrap_or_default(),
+            steps,
+            scenes,
+            deepest: digests.each_ref().map(|digest| digest.deepest),
+        };
+        Divergence {
+            kind: wrong_moves.as_ref().map_or_else(|| evidence.kind(), generator_kind),
+            path,
+            agreed: scenes.iter().map(|scene| scene.nodes).max().unwrap_or(0),
+            tried: evidence.frames[Side::Ours].tried,
+            nodes: frames.map(|frames| frames.map(|frame| frame.node)),
+            steps,
+            wrong_moves,
+        }
+    }
+
+    /// The moves that the engine under test lacks at the node, and those that it has too many.
+    pub fn moves(&self) -> WrongMoves {
+        let tried = |side: Side| Vec::from_iter(self.steps[side].mv());
+        match (self.wrong_moves.clone(), self.kind) {
+            (Some((Side::Ours, wrong)), _) => wrong,
+            (Some((Side::Theirs, wrong)), _) => {
+                WrongMoves { missing: wrong.extra, extra: wrong.missing }
+            }
+            (None, Kind::ExtraMove) => WrongMoves { missing: Vec::new(), extra: tried(Side::Ours) },
+            (None, Kind::MissingMove) => {
+                WrongMoves { missing: tried(Side::Theirs), extra: Vec::new() }
+            }
+            (None, _) => WrongMoves::default(),
+        }
+    }
+}
+
+/// A wrong move list is the cause of whatever shows first, such as a check that is not extended.
+fn generator_kind((side, wrong): &(Side, WrongMoves)) -> Kind {
+    only_tried_by(if wrong.extra.is_empty() { side.other() } else { *side })
+}
+
+fn only_tried_by(side: Side) -> Kind {
+    match side {
+        Side::Ours => Kind::ExtraMove,
+        Side::Theirs => Kind::MissingMove,
+    }
+}
+
+/// What is known of the node, for each engine.
+struct Evidence<'a> {
+    position: Option<Position>,
+    rules: Rules,
+    /// The depth of the iteration.
+    depth: u32,
+    frames: [Frame; 2],
+    steps: [Step; 2],
+    scenes: &'a [Scene; 2],
+    deepest: [u32; 2],
+}
+
+impl Evidence<'_> {
+    fn kind(&self) -> Kind {
+        if let Some(side) = Side::BOTH.into_iter().find(|&side| self.tries_illegal_move(side)) {
+            return only_tried_by(side);
+        }
+        match self.steps {
+            [Step::Returns(_), Step::Returns(_)] if self.is_game_end_unseen() => Kind::DepthLimit,
+            [Step::Returns(_), Step::Returns(_)] => Kind::Score,
+            [Step::Returns(score), Step::Enters(_)] => self.early_return(Side::Ours, score),
+            [Step::Enters(_), Step::Returns(score)] => self.early_return(Side::Theirs, score),
+            [Step::Enters(a), Step::Enters(b)] if differ(a.mv, b.mv) => Side::BOTH
+                .into_iter()
+                .find(|&side| self.never_tries_the_others_move(side))
+                .map_or(Kind::Order, |side| only_tried_by(side.other())),
+            [Step::Enters(a), Step::Enters(b)] if differ(a.depth, b.depth) => Kind::Extension,
+            [Step::Enters(a), Step::Enters(b)]
+                if a.alpha == b.alpha && self.has_only_stood_pat() =>
+            {
+                Kind::Score
+            }
+            [Step::Enters(_), Step::Enters(_)] => Kind::Window,
+        }
+    }
+
+    /// Whether nothing but the node's own evaluation can have raised its alpha.
+    fn has_only_stood_pat(&self) -> bool {
+        let Frame { node, tried } = self.frames[Side::Ours];
+        tried == 0 && node.depth.is_some_and(|depth| depth <= 0)
+    }
+
+    fn tries_illegal_move(&self, side: Side) -> bool {
+        let mut rules = self.rules;
+        rules.legality = Legality::Legal;
+        let tried = self.position.zip(self.steps[side].mv());
+        self.steps[side].mv() != self.steps[side.other()].mv()
+            && tried.is_some_and(|(position, mv)| !reference::moves(&position, rules).contains(&mv))
+    }
+
+    /// Whether `side` gets to the end of the node's moves without the one that the other tries.
+    fn never_tries_the_others_move(&self, side: Side) -> bool {
+        let scene = &self.scenes[side];
+        let is_tried = self.steps[side.other()].mv().is_some_and(|mv| scene.later.contains(&mv));
+        !is_tried && self.fails_high(side, scene.returned) == Some(false)
+    }
+
+    /// Whether an engine may have run out of plies just where the other sees mate or stalemate.
+    fn is_game_end_unseen(&self) -> bool {
+        let Frame { node, .. } = self.frames[Side::Ours];
+        let [ours, theirs] = self.deepest;
+        node.ply == ours.min(theirs)
+            && ours != theirs
+            && self.position.is_some_and(|at| reference::moves(&at, self.rules).is_empty())
+    }
+
+    fn fails_high(&self, side: Side, score: Option<i32>) -> Option<bool> {
+        Some(score? >= self.frames[side].node.beta?)
+    }
+
+    /// Why `side` returns from a node where the other tries a move.
+    fn early_return(&self, side: Side, score: Option<i32>) -> Kind {
+        let Frame { node, tried } = self.frames[side];
+        let depth = node.depth.or(self.frames[side.other()].node.depth);
+        let is_full = depth.is_some_and(|depth| depth > 0);
+        let is_checked = depth == Some(0) && self.position.is_some_and(|at| at.in_check());
+        let is_drawn = self.position.is_some_and(|at| at.halfmove_clock() >= 100);
+        let fails_high = self.fails_high(side, score);
+        let stands_pat = !is_full && !is_checked && fails_high == Some(true);
+        match tried {
+            0 if is_drawn && score == Some(0) => Kind::CutOff,
+            // With no extension before it, the horizon lies at the iteration's depth.
+            0 if is_checked && node.ply == self.depth => Kind::Extension,
+            0 if node.ply == self.deepest[side] && !stands_pat => Kind::DepthLimit,
+            0 if is_checked => Kind::Extension,
+            0 if is_full => Kind::CutOff,
+            _ if fails_high == Some(false) => only_tried_by(side.other()),
+            _ => Kind::CutOff,
+        }
+    }
+}
+
+/// Whether both engines report a field, and its values differ.
+pub fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a != b)
+}

@@ -1,0 +1,211 @@
+//! The report of `retroperft search`: a table of iterations, then the findings.
+
+use serde_json::{Value, json};
+
+use super::text::{self, BAD, GOOD, STRONG, counted, styled, thousands};
+use super::{board, json};
+use crate::diff::search::{Job, Method, Report, Row, Work};
+use crate::diff::{Finding, Note};
+use crate::engine::Blueprint;
+use crate::engine::search::Ending;
+
+/// The report for a terminal.
+pub fn as_text(job: &Job<'_>, report: &Report) -> String {
+    let mut parts = vec![headline(job, report), table(job, report), remarks(job, report)];
+    parts.extend(report.findings.iter().map(|finding| self::finding(finding, report)));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+/// The report as one JSON object.
+pub fn as_json(job: &Job<'_>, report: &Report) -> Value {
+    let work = |work: &Work| {
+        json!({
+            "nodes": work.nodes,
+            "cycles": work.cycles,
+            "score": work.only.and_then(|only| only.score),
+            "best": work.only.and_then(|only| only.best).map(|best| best.to_string()),
+            "stack": work.stack.filter(|_| report.positions == 1),
+        })
+    };
+    let row = |row: &Row| {
+        json!({
+            "depth": row.depth,
+            "differing": row.differing,
+            "engine": work(&row.engines[0]),
+            "against": row.engines.get(1).map(work),
+        })
+    };
+    let facts = json!({
+        "engine": job.ours.name(),
+        "against": job.theirs.map(Blueprint::name),
+        "method": match job.method() {
+            Method::Streams => "streams",
+            Method::Totals => "totals",
+            Method::Follow => "follow",
+            Method::BestMove => "best-move",
+        },
+        "positions": report.positions,
+        "skipped": report.skipped,
+        "capped": report.capped,
+        "nodes": report.nodes(),
+        "stack": report.stack_peak(),
+        "iterations": report.rows.iter().map(row).collect::<Value>(),
+    });
+    json::verdict(facts, &report.findings)
+}
+
+fn headline(job: &Job<'_>, report: &Report) -> String {
+    let name = styled(STRONG, job.ours.name());
+    let against = job
+        .theirs
+        .map_or(String::new(), |theirs| format!(" against {}", styled(STRONG, theirs.name())));
+    let mut scope = counted(report.positions, "position");
+    if !job.has_fixed_depth() {
+        scope += &format!(" to depth {}", job.depth);
+    }
+    let verdict = match (report.findings.len() as u64, job.method()) {
+        (0, Method::Streams) => format!("{} in {scope}", styled(GOOD, "every node agrees")),
+        (0, Method::Totals) => format!("{} in {scope}", styled(GOOD, "the totals agree")),
+        (0, Method::Follow) => {
+            format!("{} in {scope}", styled(GOOD, "every move searched is allowed"))
+        }
+        (0, Method::BestMove) => {
+            format!("{} in {scope}", styled(GOOD, "every move chosen is allowed"))
+        }
+        (faults, _) => {
+            let faults = styled(BAD, counted(faults, "fault"));
+            format!("{faults}, seen in {} of {scope}", thousands(report.troubled))
+        }
+    };
+    format!("{name}{against}: {verdict}\n")
+}
+
+/// A heading and its cells. A column with no cell is left out.
+struct Column {
+    heading: &'static str,
+    cells: Vec<Option<String>>,
+}
+
+impl Column {
+    fn width(&self) -> usize {
+        let widths = self.cells.iter().flatten().map(|cell| cell.chars().count());
+        widths.fold(self.heading.len(), usize::max)
+    }
+
+    /// Its heading, then its cells, all equally wide.
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let (width, cells) =
+            (self.width(), self.cells.iter().map(|cell| cell.as_deref().unwrap_or("-")));
+        [self.heading].into_iter().chain(cells).map(move |cell| format!("  {cell:>width$}"))
+    }
+}
+
+fn columns(engine: &dyn Blueprint, works: &[Work], report: &Report) -> Vec<Column> {
+    let column = |heading, cell: &dyn Fn(&Work) -> Option<String>| Column {
+        heading,
+        cells: works.iter().map(cell).collect(),
+    };
+    let clock_hz = engine.program().and_then(|program| program.clock_hz);
+    let best = |work: &Work| {
+        let only = work.only?;
+        Some(match only.ending {
+            Ending::Complete => only.best.map_or("none".to_owned(), |best| best.to_string()),
+            Ending::NodeCap | Ending::Stopped => "cut short".to_owned(),
+        })
+    };
+    let mut columns = vec![column("nodes", &|work| work.nodes.map(thousands))];
+    if report.positions == 1 {
+        columns.push(column("score", &|work| Some(work.only?.score?.to_string())));
+        columns.push(column("best", &best));
+    }
+    columns.push(column("cycles", &|work| work.cycles.map(thousands)));
+    columns.push(column("time", &|work| Some(text::time_at(work.cycles?, clock_hz?))));
+    if report.positions == 1 {
+        columns.push(column("stack", &|work| Some(work.stack?.to_string())));
+    }
+    columns.retain(|column| column.cells.iter().any(Option::is_some));
+    columns
+}
+
+fn table(job: &Job<'_>, report: &Report) -> String {
+    if report.rows.is_empty() {
+        return String::new();
+    }
+    let depth = |row: &Row| (!job.has_fixed_depth()).then(|| row.depth.to_string());
+    let depths = Column { heading: "depth", cells: report.rows.iter().map(depth).collect() };
+    let mut lines: Vec<String> =
+        [" ".repeat(2 + depths.width())].into_iter().chain(depths.lines()).collect();
+    for (index, engine) in job.engines().enumerate() {
+        let works: Vec<Work> = report.rows.iter().map(|row| row.engines[index]).collect();
+        let mut block = vec![String::new(); lines.len()];
+        block[0] = format!("  {}", text::printable(engine.name()));
+        for column in columns(engine, &works, report) {
+            block[1..].iter_mut().zip(column.lines()).for_each(|(line, cell)| *line += &cell);
+        }
+        let width = block.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+        for (line, part) in lines.iter_mut().zip(block) {
+            *line += &format!("  |{part:width$}");
+        }
+    }
+    for (line, row) in lines[2..].iter_mut().zip(&report.rows) {
+        match (row.differing, report.positions) {
+            (0, _) => {}
+            (_, 1) => *line += &format!("  {}", styled(BAD, "differs")),
+            (count, _) => *line += &format!("  {}", styled(BAD, format!("differs in {count}"))),
+        }
+    }
+    lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+/// What limits the result, and the stack's peak.
+fn remarks(job: &Job<'_>, report: &Report) -> String {
+    let is_silent =
+        |engine: &&dyn Blueprint| engine.search().is_none_or(|offer| offer.stream.is_none());
+    let method = match job.method() {
+        Method::Streams => Vec::new(),
+        Method::Totals => {
+            let silent = job.engines().filter(is_silent);
+            silent
+                .map(|engine| format!("{} offers only totals, and no node stream", engine.name()))
+                .collect()
+        }
+        Method::Follow => {
+            vec!["followed: each move made in the search was played on the reference board".into()]
+        }
+        Method::BestMove => {
+            vec!["the engine does not report the moves of its search, only its choice".into()]
+        }
+    };
+    let room = job.ours.program().and_then(|program| program.map.stack.as_ref());
+    let stack = report.stack_peak().zip(room).map(|(peak, room)| {
+        format!("at most {} of {} in use", counted(peak.into(), "byte"), room.end.0 - room.start.0)
+    });
+    let skipped = report.skip_reason.as_ref().map(|why| {
+        format!(
+            "{} that cannot be represented, such as: {why}",
+            counted(report.skipped, "position")
+        )
+    });
+    let capped = (report.capped > 0).then(|| {
+        let cap = counted(job.max_nodes, "node");
+        format!("{} stopped at {cap}; see --max-nodes", counted(report.capped, "position"))
+    });
+    text::field("method", method)
+        + &text::field("stack", stack)
+        + &text::field("skipped", skipped)
+        + &text::field("capped", capped)
+}
+
+/// A finding, with the board of its node as well as that of its root.
+fn finding(finding: &Finding, report: &Report) -> String {
+    let mut finding = finding.clone();
+    if let Some(scene) = finding.scene().filter(|_| !finding.path.is_empty()) {
+        let mut lines = board::diagram(&scene);
+        lines[0] += &format!("    {scene}");
+        finding.notes.insert(0, Note { label: "node", lines });
+    }
+    let seen = finding.seen.filter(|_| report.findings.len() > 1);
+    finding.note("seen in", seen.map(|seen| counted(seen, "position")));
+    text::finding(&finding)
+}
