@@ -1,6 +1,6 @@
 //! What every emulated CPU offers the machine around it.
 
-use std::ops::{AddAssign, Sub};
+use std::ops::{AddAssign, Range, Sub};
 
 use super::{Bus, Register};
 use crate::image::Address;
@@ -101,6 +101,12 @@ pub trait Core {
 
     /// Where a data pointer leads now: through DS on an 8086, into the data space on an AVR.
     fn data_address(&self, pointer: u32) -> Address;
+
+    /// The bytes that the CPU itself confines its stack to. They are guarded if the memory map
+    /// sets none aside.
+    fn stack_limits(&self) -> Option<Range<Address>> {
+        None
+    }
 
     /// Goes to a code pointer, and leaves any halted state.
     fn jump(&mut self, pointer: u32);

@@ -12,6 +12,7 @@ mod encoder;
 mod instruction;
 mod map;
 mod model;
+mod mos6502;
 mod z80;
 
 pub use self::core::{Core, Cost, Stop, Trap};
@@ -30,6 +31,7 @@ pub static MODELS: &[&Model] = &[
     // Zilog Z80
     &z80::Z80,
     // MOS 6502
+    &mos6502::MOS_6502,
 ];
 
 /// The CPU with this name or alias, in either case.

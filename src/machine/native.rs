@@ -31,14 +31,16 @@ impl Native {
             let start = model.listed(region.range.start);
             return Err(unsupported(format!("the memory at {start} ends beyond the CPU's reach")));
         }
-        let mut bus = Bus::new(map.clone());
+        let core = core(map);
+        let stack = map.stack.clone().or_else(|| core.stack_limits());
+        let mut bus = Bus::new(MemoryMap { stack, ..map.clone() });
         for (start, bytes) in image.segments() {
             let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
             bus.poke_all(start, bytes).map_err(does_not_fit)?;
         }
         Ok(Self {
             model,
-            core: core(map),
+            core,
             bus,
             budget: 0,
             deadline: 0,

@@ -1,0 +1,100 @@
+//! The 6502 as a machine drives it.
+
+use std::ops::Range;
+
+use super::execute::{Execution, on_bus};
+use super::registers::{Registers, STACK_PAGE};
+use crate::cpu::{Bus, Core, Cost, Register, Stop, Trap};
+use crate::image::Address;
+
+/// Where routines called by the host return to: the last byte of the interrupt vector.
+const EXIT: u16 = 0xFFFF;
+
+#[derive(Default)]
+pub struct Mos6502 {
+    cpu: Registers,
+    saved: Registers,
+    cost: Cost,
+}
+
+impl Mos6502 {
+    #[inline(always)]
+    fn on<T>(&mut self, bus: &mut Bus, work: impl FnOnce(&mut Execution<'_>) -> T) -> T {
+        let mut execution = Execution { cpu: self.cpu, cost: self.cost, bus };
+        let outcome = work(&mut execution);
+        (self.cpu, self.cost) = (execution.cpu, execution.cost);
+        outcome
+    }
+}
+
+impl Core for Mos6502 {
+    fn run(&mut self, bus: &mut Bus, deadline: u64) -> Stop {
+        self.on(bus, |execution| {
+            loop {
+                if execution.bus.is_hooked(on_bus(execution.cpu.pc)) {
+                    return Stop::Hook;
+                }
+                if execution.cost.cycles >= deadline {
+                    return Stop::OutOfCycles;
+                }
+                if let Err(stop) = execution.step() {
+                    return stop;
+                }
+            }
+        })
+    }
+
+    fn step(&mut self, bus: &mut Bus) -> Result<(), Stop> {
+        self.on(bus, |execution| execution.step())
+    }
+
+    fn register(&self, register: Register) -> u32 {
+        self.cpu.get(register).into()
+    }
+
+    fn set_register(&mut self, register: Register, value: u32) {
+        self.cpu.set(register, value as u8);
+    }
+
+    fn pc(&self) -> Address {
+        on_bus(self.cpu.pc)
+    }
+
+    fn code_address(&self, pointer: u32) -> Address {
+        on_bus(pointer as u16)
+    }
+
+    fn data_address(&self, pointer: u32) -> Address {
+        on_bus(pointer as u16)
+    }
+
+    fn stack_limits(&self) -> Option<Range<Address>> {
+        Some(on_bus(STACK_PAGE)..on_bus(STACK_PAGE + 0x100))
+    }
+
+    fn jump(&mut self, pointer: u32) {
+        self.cpu.pc = pointer as u16;
+    }
+
+    fn call(&mut self, bus: &mut Bus, pointer: u32) -> Result<Address, Trap> {
+        self.on(bus, |execution| execution.push_word(EXIT - 1))?;
+        self.jump(pointer);
+        Ok(on_bus(EXIT))
+    }
+
+    fn force_return(&mut self, bus: &mut Bus) -> Result<(), Trap> {
+        self.on(bus, |execution| execution.rts())
+    }
+
+    fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    fn snapshot(&mut self) {
+        self.saved = self.cpu;
+    }
+
+    fn restore(&mut self) {
+        self.cpu = self.saved;
+    }
+}

@@ -1,0 +1,307 @@
+//! One instruction: find its operand, then do its operation.
+//!
+//! Everything here is inlined into the run loop, so that the registers stay in the host's.
+
+use super::opcodes::{Mnemonic, Mode, OPCODES};
+use super::registers::{BREAK, Registers, STACK_PAGE};
+use crate::cpu::{Bus, Cost, Stop, Trap};
+use crate::image::Address;
+
+/// Where BRK finds its handler.
+const BREAK_VECTOR: u16 = 0xFFFE;
+/// The number by which a manifest stubs BRK.
+const BREAK_INTERRUPT: u8 = 0;
+
+/// A CPU at work on a bus.
+pub struct Execution<'a> {
+    pub cpu: Registers,
+    pub cost: Cost,
+    pub bus: &'a mut Bus,
+}
+
+/// Where an addressing mode leads.
+#[derive(Clone, Copy)]
+struct Operand {
+    address: u16,
+    /// Whether an index or offset carried into another page.
+    crosses_page: bool,
+}
+
+impl Operand {
+    #[inline(always)]
+    fn at(address: impl Into<u16>) -> Self {
+        Self { address: address.into(), crosses_page: false }
+    }
+
+    #[inline(always)]
+    fn offset(base: u16, offset: impl Into<i16>) -> Self {
+        let address = base.wrapping_add_signed(offset.into());
+        Self { address, crosses_page: (address ^ base) > 0xFF }
+    }
+}
+
+/// The place of a 16-bit address on the bus.
+#[inline(always)]
+pub fn on_bus(address: u16) -> Address {
+    Address(address.into())
+}
+
+impl Execution<'_> {
+    /// Runs the next instruction. After a trap, the program counter is still on it.
+    #[inline(always)]
+    pub fn step(&mut self) -> Result<(), Stop> {
+        let (pc, cycles) = (self.cpu.pc, self.cost.cycles);
+        let outcome = self.decode_and_operate();
+        match outcome {
+            Err(Stop::Trap(_)) => (self.cpu.pc, self.cost.cycles) = (pc, cycles),
+            _ => self.cost.instructions += 1,
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn decode_and_operate(&mut self) -> Result<(), Stop> {
+        let byte = self.next_byte()?;
+        let opcode = OPCODES[usize::from(byte)].ok_or(Trap::BadOpcode(byte.into()))?;
+        self.cost.cycles += u64::from(opcode.cycles);
+        let operand = self.operand(opcode.mode)?;
+        self.operate(opcode.mnemonic, opcode.mode, operand)
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, mode: Mode) -> Result<Operand, Trap> {
+        let Registers { x, y, pc, .. } = self.cpu;
+        Ok(match mode {
+            Mode::Implied | Mode::Accumulator => Operand::at(pc),
+            Mode::Immediate => self.next_byte().map(|_| Operand::at(pc))?,
+            Mode::Relative => Operand::offset(pc.wrapping_add(1), self.next_byte()?.cast_signed()),
+            Mode::ZeroPage => Operand::at(self.next_byte()?),
+            Mode::ZeroPageX => Operand::at(self.next_byte()?.wrapping_add(x)),
+            Mode::ZeroPageY => Operand::at(self.next_byte()?.wrapping_add(y)),
+            Mode::Absolute => Operand::at(self.next_word()?),
+            Mode::AbsoluteX => Operand::offset(self.next_word()?, x),
+            Mode::AbsoluteY => Operand::offset(self.next_word()?, y),
+            Mode::Indirect => {
+                let at = self.next_word()?;
+                Operand::at(self.pointer(at)?)
+            }
+            Mode::IndirectX => {
+                let at = self.next_byte()?.wrapping_add(x);
+                Operand::at(self.pointer(at.into())?)
+            }
+            Mode::IndirectY => {
+                let at = self.next_byte()?;
+                Operand::offset(self.pointer(at.into())?, y)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn operate(&mut self, mnemonic: Mnemonic, mode: Mode, operand: Operand) -> Result<(), Stop> {
+        let Registers { a, x, y, carry, .. } = self.cpu;
+        match mnemonic {
+            Mnemonic::Lda => self.cpu.a = self.take(operand, Registers::flagged)?,
+            Mnemonic::Ldx => self.cpu.x = self.take(operand, Registers::flagged)?,
+            Mnemonic::Ldy => self.cpu.y = self.take(operand, Registers::flagged)?,
+            Mnemonic::Sta => self.write(operand.address, a)?,
+            Mnemonic::Stx => self.write(operand.address, x)?,
+            Mnemonic::Sty => self.write(operand.address, y)?,
+
+            Mnemonic::And => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a & m))?,
+            Mnemonic::Ora => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a | m))?,
+            Mnemonic::Eor => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a ^ m))?,
+            Mnemonic::Adc => self.take(operand, Registers::adc)?,
+            Mnemonic::Sbc => self.take(operand, Registers::sbc)?,
+            Mnemonic::Bit => self.take(operand, Registers::bit)?,
+            Mnemonic::Cmp => self.take(operand, |cpu, m| cpu.compare(a, m))?,
+            Mnemonic::Cpx => self.take(operand, |cpu, m| cpu.compare(x, m))?,
+            Mnemonic::Cpy => self.take(operand, |cpu, m| cpu.compare(y, m))?,
+
+            Mnemonic::Asl => self.modify(mode, operand, |cpu, m| cpu.shift_left(m, 0))?,
+            Mnemonic::Lsr => self.modify(mode, operand, |cpu, m| cpu.shift_right(m, 0))?,
+            Mnemonic::Rol => {
+                self.modify(mode, operand, |cpu, m| cpu.shift_left(m, carry.into()))?
+            }
+            Mnemonic::Ror => {
+                self.modify(mode, operand, |cpu, m| cpu.shift_right(m, carry.into()))?
+            }
+            Mnemonic::Inc => self.modify(mode, operand, |cpu, m| cpu.flagged(m.wrapping_add(1)))?,
+            Mnemonic::Dec => self.modify(mode, operand, |cpu, m| cpu.flagged(m.wrapping_sub(1)))?,
+
+            Mnemonic::Inx => self.cpu.x = self.cpu.flagged(x.wrapping_add(1)),
+            Mnemonic::Iny => self.cpu.y = self.cpu.flagged(y.wrapping_add(1)),
+            Mnemonic::Dex => self.cpu.x = self.cpu.flagged(x.wrapping_sub(1)),
+            Mnemonic::Dey => self.cpu.y = self.cpu.flagged(y.wrapping_sub(1)),
+            Mnemonic::Tax => self.cpu.x = self.cpu.flagged(a),
+            Mnemonic::Tay => self.cpu.y = self.cpu.flagged(a),
+            Mnemonic::Txa => self.cpu.a = self.cpu.flagged(x),
+            Mnemonic::Tya => self.cpu.a = self.cpu.flagged(y),
+            Mnemonic::Tsx => self.cpu.x = self.cpu.flagged(self.cpu.s()),
+            Mnemonic::Txs => self.cpu.set_s(x),
+
+            Mnemonic::Pha => self.push(a)?,
+            Mnemonic::Php => self.push(self.cpu.p() | BREAK)?,
+            Mnemonic::Pla => self.cpu.a = self.pull().map(|m| self.cpu.flagged(m))?,
+            Mnemonic::Plp => self.pull().map(|p| self.cpu.set_p(p))?,
+
+            Mnemonic::Clc => self.cpu.carry = false,
+            Mnemonic::Sec => self.cpu.carry = true,
+            Mnemonic::Cld => self.cpu.decimal = false,
+            Mnemonic::Sed => self.cpu.decimal = true,
+            Mnemonic::Cli => self.cpu.interrupts_off = false,
+            Mnemonic::Sei => self.cpu.interrupts_off = true,
+            Mnemonic::Clv => self.cpu.overflow = false,
+
+            Mnemonic::Bcc if !carry => self.branch(operand),
+            Mnemonic::Bcs if carry => self.branch(operand),
+            Mnemonic::Bne if !self.cpu.zero => self.branch(operand),
+            Mnemonic::Beq if self.cpu.zero => self.branch(operand),
+            Mnemonic::Bpl if !self.cpu.negative => self.branch(operand),
+            Mnemonic::Bmi if self.cpu.negative => self.branch(operand),
+            Mnemonic::Bvc if !self.cpu.overflow => self.branch(operand),
+            Mnemonic::Bvs if self.cpu.overflow => self.branch(operand),
+            Mnemonic::Bcc | Mnemonic::Bcs | Mnemonic::Bne | Mnemonic::Beq => {}
+            Mnemonic::Bpl | Mnemonic::Bmi | Mnemonic::Bvc | Mnemonic::Bvs | Mnemonic::Nop => {}
+
+            Mnemonic::Jmp => self.cpu.pc = operand.address,
+            Mnemonic::Jsr => self.jsr(operand.address)?,
+            Mnemonic::Rts => self.rts()?,
+            Mnemonic::Brk => self.brk()?,
+            Mnemonic::Rti => self.rti()?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn next_byte(&mut self) -> Result<u8, Trap> {
+        let byte = self.bus.fetch(on_bus(self.cpu.pc))?;
+        self.cpu.pc = self.cpu.pc.wrapping_add(1);
+        Ok(byte)
+    }
+
+    #[inline(always)]
+    fn next_word(&mut self) -> Result<u16, Trap> {
+        Ok(u16::from_le_bytes([self.next_byte()?, self.next_byte()?]))
+    }
+
+    /// Reads memory or, since a 6502 maps its devices there, a port.
+    #[inline(always)]
+    fn read(&self, at: u16) -> Result<u8, Trap> {
+        self.bus.read(on_bus(at)).or_else(|trap| self.bus.input(at).or(Err(trap)))
+    }
+
+    #[inline(always)]
+    fn write(&mut self, at: u16, value: u8) -> Result<(), Trap> {
+        self.bus.write(on_bus(at), value).or_else(|trap| self.bus.output(at).or(Err(trap)))
+    }
+
+    /// Reads an address. The chip does not carry into the next page for its high byte.
+    #[inline(always)]
+    fn pointer(&self, at: u16) -> Result<u16, Trap> {
+        let next = at & 0xFF00 | at.wrapping_add(1) & 0x00FF;
+        Ok(u16::from_le_bytes([self.read(at)?, self.read(next)?]))
+    }
+
+    /// Hands an operand's value to an operation. Only such reads pay for crossing a page:
+    /// writes always take the longer way.
+    #[inline(always)]
+    fn take<T>(
+        &mut self,
+        operand: Operand,
+        operation: impl FnOnce(&mut Registers, u8) -> T,
+    ) -> Result<T, Trap> {
+        self.cost.cycles += u64::from(operand.crosses_page);
+        let value = self.read(operand.address)?;
+        Ok(operation(&mut self.cpu, value))
+    }
+
+    #[inline(always)]
+    fn modify(
+        &mut self,
+        mode: Mode,
+        operand: Operand,
+        operation: impl FnOnce(&mut Registers, u8) -> u8,
+    ) -> Result<(), Trap> {
+        let in_memory = mode != Mode::Accumulator;
+        let value = if in_memory { self.read(operand.address)? } else { self.cpu.a };
+        let result = operation(&mut self.cpu, value);
+        if in_memory {
+            return self.write(operand.address, result);
+        }
+        self.cpu.a = result;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, target: Operand) {
+        self.cost.cycles += 1 + u64::from(target.crosses_page);
+        self.cpu.pc = target.address;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: u8) -> Result<(), Trap> {
+        self.bus.write(on_bus(STACK_PAGE | self.cpu.stack), value)?;
+        self.bus.note_stack(on_bus(self.cpu.stack));
+        self.cpu.stack = self.cpu.stack.checked_sub(1).unwrap_or(0xFF);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pull(&mut self) -> Result<u8, Trap> {
+        let top = if self.cpu.stack == STACK_PAGE | 0xFF { STACK_PAGE } else { self.cpu.stack + 1 };
+        let value = self.bus.read(on_bus(STACK_PAGE | top))?;
+        self.cpu.stack = top;
+        Ok(value)
+    }
+
+    #[inline(always)]
+    pub fn push_word(&mut self, word: u16) -> Result<(), Trap> {
+        let [low, high] = word.to_le_bytes();
+        self.push(high)?;
+        self.push(low)
+    }
+
+    #[inline(always)]
+    fn pull_word(&mut self) -> Result<u16, Trap> {
+        Ok(u16::from_le_bytes([self.pull()?, self.pull()?]))
+    }
+
+    /// The chip pushes the address of the instruction's last byte, and only then fetches it.
+    #[inline(always)]
+    fn jsr(&mut self, target: u16) -> Result<(), Trap> {
+        let last = self.cpu.pc.wrapping_sub(1);
+        self.push_word(last)?;
+        self.cpu.pc = u16::from_le_bytes([target as u8, self.bus.fetch(on_bus(last))?]);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn rts(&mut self) -> Result<(), Trap> {
+        self.cpu.pc = self.pull_word()?.wrapping_add(1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn brk(&mut self) -> Result<(), Stop> {
+        self.cpu.pc = self.cpu.pc.wrapping_add(1);
+        if self.bus.map().stubbed_interrupts.contains(&BREAK_INTERRUPT) {
+            return Err(Stop::Interrupt(BREAK_INTERRUPT));
+        }
+        // A program that runs off into zeroed memory meets BRK there, and a zero vector.
+        let handler = self.pointer(BREAK_VECTOR).ok().filter(|&handler| handler != 0);
+        let handler = handler.ok_or(Trap::Interrupt(BREAK_INTERRUPT))?;
+        self.push_word(self.cpu.pc)?;
+        self.push(self.cpu.p() | BREAK)?;
+        self.cpu.interrupts_off = true;
+        self.cpu.pc = handler;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rti(&mut self) -> Result<(), Trap> {
+        let p = self.pull()?;
+        self.cpu.pc = self.pull_word()?;
+        self.cpu.set_p(p);
+        Ok(())
+    }
+}

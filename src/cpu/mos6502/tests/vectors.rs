@@ -1,0 +1,73 @@
+//! Single-instruction vectors, cut from Thomas Harte's SingleStepTests.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
+use flate2::read::GzDecoder;
+use serde::Deserialize;
+
+use super::super::MOS_6502;
+use super::super::registers::BREAK;
+use crate::cpu::{Bus, MemoryMap};
+use crate::image::Address;
+use crate::testing::shared_data;
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    initial: State,
+    r#final: State,
+    cycles: u64,
+}
+
+#[derive(Deserialize)]
+struct State {
+    pc: u32,
+    s: u8,
+    a: u8,
+    x: u8,
+    y: u8,
+    p: u8,
+    ram: Vec<(u32, u8)>,
+}
+
+impl State {
+    /// The chip has no B flag, whatever a vector holds there.
+    fn registers(&self) -> [(&'static str, u8); 5] {
+        [("s", self.s), ("a", self.a), ("x", self.x), ("y", self.y), ("p", self.p & !BREAK)]
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_vector_passes_with_its_cycles() {
+    let file = File::open(shared_data("cpu/6502/cases.jsonl.gz")).unwrap();
+    // Nothing is zeroed, so a read that the vector does not list trips a guard.
+    let map = MemoryMap { zeroed: Vec::new(), ..MemoryMap::all_ram(0x1_0000) };
+    let mut bus = Bus::new(map.clone());
+    let register = |name| MOS_6502.register(name).unwrap();
+    let mut count = 0;
+    for line in BufReader::new(GzDecoder::new(file)).lines() {
+        let Case { name, initial, r#final, cycles } = serde_json::from_str(&line.unwrap()).unwrap();
+        let mut core = MOS_6502.core.unwrap()(&map);
+        core.jump(initial.pc);
+        for (name, value) in initial.registers() {
+            core.set_register(register(name), value.into());
+        }
+        for (at, byte) in initial.ram {
+            bus.poke_all(Address(at), &[byte]).unwrap();
+        }
+        assert_eq!(core.step(&mut bus), Ok(()), "{name}");
+        assert_eq!((core.pc().0, core.cost().cycles), (r#final.pc, cycles), "{name}");
+        for (which, value) in r#final.registers() {
+            assert_eq!(core.register(register(which)), u32::from(value), "{which} after {name}");
+        }
+        for (at, byte) in r#final.ram {
+            assert_eq!(bus.peek(Address(at)), Some(byte), "{at:04X} after {name}");
+        }
+        bus.restore();
+        bus.snapshot();
+        count += 1;
+    }
+    assert_eq!(count, 15_100);
+}
