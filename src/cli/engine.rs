@@ -1,6 +1,7 @@
 //! The flags that go with an engine's name.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::bail;
 
@@ -54,6 +55,11 @@ pub struct EngineFlags {
     /// Without a manifest: rules that the engine leaves out on purpose
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Engine")]
     without: Vec<Rule>,
+    /// For a process: the time for each answer [default: 10, and ten times as much for each ply
+    /// beyond 3]
+    #[arg(long, value_name = "SECONDS", value_parser = super::options::seconds)]
+    #[arg(help_heading = "Engine")]
+    timeout: Option<Duration>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -76,6 +82,9 @@ enum Rule {
 impl EngineFlags {
     /// Loads the engine called `name`, and prints its warnings.
     pub fn open(&self, name: &str) -> anyhow::Result<Box<dyn Blueprint>> {
+        if engine::process::is_named(name) {
+            terminal::handle_interrupt();
+        }
         let opened = engine::open(name, &self.options())?;
         opened.warnings.iter().for_each(terminal::tell);
         Ok(opened.blueprint)
@@ -87,6 +96,7 @@ impl EngineFlags {
             image: self.image.clone(),
             symbols: self.symbols.clone(),
             rules: self.rules(),
+            timeout: self.timeout,
             ..engine::Options::default()
         }
     }
@@ -124,6 +134,7 @@ impl EngineFlags {
         engine
             .extend(self.pseudo_legal.map(|squares| format!("--pseudo-legal={}", word(&squares))));
         engine.extend(self.without.iter().flat_map(|rule| ["--without".to_owned(), word(rule)]));
+        engine.extend(self.timeout.map(|time| format!("--timeout={}", time.as_secs_f64())));
         Invocation { engine }
     }
 }

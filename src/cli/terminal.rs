@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::engine::process;
 
 /// Writes results to stdout. A reader that has seen enough and gone, as `head` does, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
@@ -54,14 +55,25 @@ pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
     bar
 }
 
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Whether a job watches [`INTERRUPTED`].
+static IS_WATCHED: AtomicBool = AtomicBool::new(false);
+
 /// Makes the first Ctrl-C set the flag that this returns, and the second end the process.
 pub fn catch_interrupt() -> &'static AtomicBool {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    IS_WATCHED.store(true, Ordering::Relaxed);
+    handle_interrupt();
+    &INTERRUPTED
+}
+
+/// Makes a Ctrl-C that ends the process end its children too.
+pub fn handle_interrupt() {
     // This fails if the handler is there already. Without one, Ctrl-C simply ends the process.
     let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) || !IS_WATCHED.load(Ordering::Relaxed) {
+            process::end_all();
             std::process::exit(Verdict::Incomplete as i32);
         }
+        process::hurry();
     });
-    &INTERRUPTED
 }

@@ -13,6 +13,7 @@ mod error;
 mod interface;
 mod native;
 mod open;
+pub mod process;
 pub mod search;
 
 pub use blueprint::{Blueprint, Program};

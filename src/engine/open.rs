@@ -1,8 +1,10 @@
 //! From a name on the command line to a [`Blueprint`].
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::emulated::Emulated;
+use super::process::{self, ProcessBlueprint};
 use super::{Blueprint, ReferenceBlueprint, catalogue};
 use crate::chess::Rules;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -19,6 +21,8 @@ pub struct Options {
     pub emulator: Emulator,
     /// The rules of an engine that has no manifest to state them.
     pub rules: Rules,
+    /// The time for each answer of an engine in another process, if not the usual.
+    pub timeout: Option<Duration>,
 }
 
 /// An engine that was found and loaded.
@@ -33,6 +37,10 @@ pub struct Opened {
 pub fn open(name: &str, options: &Options) -> Result<Opened, Diagnostics> {
     if name == "reference" {
         let blueprint = Box::new(ReferenceBlueprint::new(options.rules));
+        return Ok(Opened { blueprint, warnings: Vec::new() });
+    }
+    if process::is_named(name) {
+        let blueprint = Box::new(ProcessBlueprint::new(name, options.rules, options.timeout)?);
         return Ok(Opened { blueprint, warnings: Vec::new() });
     }
     let mut warnings = Vec::new();

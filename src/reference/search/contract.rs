@@ -32,6 +32,11 @@ impl Contract {
         self.ply_cap
     }
 
+    /// The score for a mate at ply 0.
+    pub fn mate(&self) -> i32 {
+        self.mate
+    }
+
     /// If a score is a mate, the plies until it: positive if the side to move at the root wins.
     pub fn plies_to_mate(&self, score: i32) -> Option<i32> {
         let plies = u32::try_from(self.mate).ok()?.checked_sub(score.unsigned_abs())?;

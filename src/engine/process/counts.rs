@@ -1,0 +1,142 @@
+//! Perft output, in the ways that engines print it.
+
+use super::child::Child;
+use crate::chess::Move;
+use crate::engine::{Divide, EngineError};
+
+/// What a fault calls the line that ends the output.
+pub const TOTAL: &str = "perft total";
+
+/// What may stand before a total, in lower case.
+const LABELS: [&str; 4] = ["nodes searched", "total nodes", "nodes", "total"];
+
+/// A line that matters.
+#[derive(Debug, PartialEq, Eq)]
+enum Line {
+    Move(Move, u64),
+    Total(u64),
+}
+
+fn read(line: &str) -> Option<Line> {
+    if let Some(total) = number(line) {
+        return Some(Line::Total(total));
+    }
+    let is_gap = |c: char| c.is_whitespace() || matches!(c, ':' | '=');
+    let (word, rest) = line.split_once(is_gap)?;
+    if let Ok(mv) = word.parse() {
+        return Some(Line::Move(mv, number(rest.trim_start_matches(is_gap))?));
+    }
+    let line = line.to_ascii_lowercase();
+    let rest = LABELS.iter().find_map(|label| line.strip_prefix(label))?;
+    // A time or a speed may follow on the same line.
+    let total = rest.trim_start_matches(is_gap).split_whitespace().next()?;
+    number(total.trim_end_matches([',', ';'])).map(Line::Total)
+}
+
+/// Digits, perhaps with a comma before each group of three.
+fn number(text: &str) -> Option<u64> {
+    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    let is_plain = text.starts_with(|c: char| c.is_ascii_digit());
+    text.replace(',', "").parse().ok().filter(|_| is_grouped && is_plain)
+}
+
+/// The output of one count, as it comes in.
+#[derive(Default)]
+pub struct Tally {
+    moves: Vec<(Move, u64)>,
+}
+
+impl Tally {
+    /// Takes a line, and gives the whole count if the line is the total.
+    pub fn hear(&mut self, line: &str) -> Option<Divide> {
+        match read(line)? {
+            Line::Move(mv, leaves) => {
+                self.moves.push((mv, leaves));
+                None
+            }
+            Line::Total(total) => {
+                let moves = Some(std::mem::take(&mut self.moves)).filter(|moves| !moves.is_empty());
+                Some(Divide { moves, total })
+            }
+        }
+    }
+}
+
+/// Reads a child's output up to a total, which must be the sum of any counts before it.
+pub fn collect(child: &mut Child) -> Result<Divide, EngineError> {
+    let mut tally = Tally::default();
+    let divide = loop {
+        if let Some(divide) = tally.hear(&child.line(TOTAL)?) {
+            break divide;
+        }
+    };
+    let sum = |moves: &Vec<(Move, u64)>| moves.iter().map(|line| u128::from(line.1)).sum::<u128>();
+    match (divide.total, divide.moves.as_ref().map(sum)) {
+        (total, Some(sum)) if sum != total.into() => {
+            Err(child.fault(format!("prints a total of {total} for moves that add up to {sum}")))
+        }
+        _ => Ok(divide),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{prop_assert_eq, proptest};
+
+    use super::{Line, read};
+    use crate::testing::seeded;
+
+    #[test]
+    fn every_known_form_of_a_total_is_read() {
+        for line in [
+            "Nodes searched: 8902",
+            "Nodes searched  : 8,902",
+            "Nodes: 8902, time: 3 ms",
+            "Total: 8902",
+            "TOTAL NODES = 8902",
+            "8902",
+            "8,902",
+        ] {
+            assert_eq!(read(line), Some(Line::Total(8902)), "{line}");
+        }
+    }
+
+    #[test]
+    fn every_known_form_of_a_move_is_read() {
+        for line in ["e7e8q: 1600", "e7e8q 1600", "e7e8Q\t1,600", "e7e8q : 1600"] {
+            assert_eq!(read(line), Some(Line::Move("e7e8q".parse().unwrap(), 1600)), "{line}");
+        }
+    }
+
+    #[test]
+    fn chatter_is_no_count() {
+        for line in [
+            "",
+            "info string Nodes: 20",
+            "info depth 1 nodes 20",
+            "Nodes/second: 1000",
+            "Total time: 12",
+            "Nodes: 1.5M",
+            "1,23",
+            "+5",
+            "e2e4 e7e5",
+            "99999999999999999999999",
+        ] {
+            assert_eq!(read(line), None, "{line}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(512))]
+
+        #[test]
+        fn any_line_is_read_without_panic(line in "(Nodes|e2e4|é)?[ :,0-9]{0,4}\\PC{0,8}") {
+            read(&line);
+        }
+
+        #[test]
+        fn any_total_comes_through(total: u64) {
+            prop_assert_eq!(read(&format!("Nodes: {total}")), Some(Line::Total(total)));
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Engines in another process: UCI engines and perftree scripts.
+//!
+//! Both count their own trees, so a [`Driver`] here offers [`Driver::divide`], and over UCI a
+//! search. Nothing that a child does can hold us up or outlive us: [`child`] bounds the time and
+//! the output of each request, and [`group`] ends the child with all that it has started. A child
+//! that fails a request is ended, and the next request starts another.
+
+mod child;
+mod counts;
+mod group;
+mod patience;
+mod perftree;
+mod uci;
+mod uci_search;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use child::Child;
+pub use group::{end_all, hurry};
+use patience::Patience;
+
+use super::search::{Offer, Searcher};
+use super::{Blueprint, Crash, Divide, Driver, Engine, EngineError};
+use crate::chess::{Move, Position, Rules};
+use crate::diagnostic::Diagnostic;
+
+/// How a process is spoken to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Protocol {
+    Uci,
+    Perftree,
+}
+
+/// The protocol and the command, if `name` names a process.
+fn split(name: &str) -> Option<(Protocol, &str)> {
+    match name.split_once(':')? {
+        ("uci", command) => Some((Protocol::Uci, command)),
+        ("perftree", command) => Some((Protocol::Perftree, command)),
+        _ => None,
+    }
+}
+
+/// Whether `name` is `uci:COMMAND` or `perftree:COMMAND`.
+pub fn is_named(name: &str) -> bool {
+    split(name).is_some()
+}
+
+/// A command, and what has been learnt of the engine that it starts.
+pub struct ProcessBlueprint {
+    name: String,
+    protocol: Protocol,
+    program: String,
+    arguments: Vec<String>,
+    rules: Rules,
+    patience: Patience,
+    /// How it is asked to count and how it answers, found at the first request.
+    dialect: OnceLock<Result<Dialect, EngineError>>,
+}
+
+/// The way of counting that worked on the start position.
+#[derive(Clone, Copy, Debug)]
+struct Dialect {
+    /// What goes before the depth, over UCI.
+    command: &'static str,
+    /// Whether it prints a count for each move.
+    divides: bool,
+}
+
+impl ProcessBlueprint {
+    /// The engine that `name` stands for. Nothing is started yet.
+    pub fn new(name: &str, rules: Rules, timeout: Option<Duration>) -> Result<Self, Diagnostic> {
+        let refuse = |why: &str| Diagnostic::error(format!("`{name}` {why}"));
+        let (protocol, command) = split(name).ok_or_else(|| refuse("names no process"))?;
+        let words = shell_words::split(command).map_err(|_| refuse("has an unclosed quote"))?;
+        let Some((program, arguments)) = words.split_first() else {
+            return Err(refuse("needs a command after the colon"));
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            protocol,
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+            rules,
+            patience: Patience::new(timeout),
+            dialect: OnceLock::new(),
+        })
+    }
+
+    /// Starts the command, with `more` after its own arguments.
+    fn spawn(&self, more: &[String]) -> Result<Child, EngineError> {
+        Child::spawn(&self.program, self.arguments.iter().chain(more)).map_err(|error| {
+            let program = &self.program;
+            let is_here = !program.contains('/') && std::path::Path::new(program).is_file();
+            let hint = if is_here {
+                format!("; for the file here, write ./{program}")
+            } else {
+                String::new()
+            };
+            EngineError::Failed(format!("{}: cannot start `{program}`: {error}{hint}", self.name))
+        })
+    }
+
+    /// Turns a fault that no position is to blame for into the end of the job.
+    fn unusable(&self, when: &str, error: EngineError) -> EngineError {
+        let EngineError::Fault(fault) = error else { return error };
+        let mut message = format!("{}: {when}, the engine {}", self.name, fault.what);
+        if let Crash::Output(lines) = &fault.crash
+            && !lines.is_empty()
+        {
+            message += &format!("\nits last output:\n  {}", lines.join("\n  "));
+        }
+        EngineError::Failed(message)
+    }
+
+    fn dialect(&self) -> Result<Dialect, EngineError> {
+        let find = || {
+            let found = match self.protocol {
+                Protocol::Uci => uci::find_dialect(self),
+                Protocol::Perftree => perftree::find_dialect(self),
+            };
+            found.map_err(|error| self.unusable("asked for perft 1 of the start position", error))
+        };
+        self.dialect.get_or_init(find).clone()
+    }
+}
+
+impl Blueprint for ProcessBlueprint {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError> {
+        Ok(Box::new(Process {
+            blueprint: self,
+            uci: uci::Link::new(self),
+            position: Position::start(),
+        }))
+    }
+
+    fn search(&self) -> Option<Offer> {
+        (self.protocol == Protocol::Uci).then(Offer::default)
+    }
+}
+
+/// One thread's way to the engine. It starts a child when it needs one.
+struct Process<'a> {
+    blueprint: &'a ProcessBlueprint,
+    uci: uci::Link<'a>,
+    position: Position,
+}
+
+impl Engine for Process<'_> {
+    fn rules(&self) -> Rules {
+        self.blueprint.rules
+    }
+
+    fn set_position(&mut self, position: &Position) -> Result<(), EngineError> {
+        self.position = *position;
+        Ok(())
+    }
+
+    fn moves(&mut self) -> Result<Vec<Move>, EngineError> {
+        let position = self.position;
+        let moves = self.divide(&position, &[], 1)?.moves.ok_or_else(|| {
+            let name = &self.blueprint.name;
+            EngineError::Failed(format!("{name} prints only totals, so its moves cannot be listed"))
+        })?;
+        Ok(moves.into_iter().map(|(mv, _)| mv).collect())
+    }
+}
+
+impl Driver for Process<'_> {
+    fn counts_for_itself(&self) -> bool {
+        true
+    }
+
+    fn divide(
+        &mut self,
+        root: &Position,
+        path: &[Move],
+        depth: u32,
+    ) -> Result<Divide, EngineError> {
+        let dialect = self.blueprint.dialect()?;
+        if depth == 0 {
+            // Engines disagree on what this means, and Stockfish starts a search.
+            return Ok(Divide { moves: Some(Vec::new()), total: 1 });
+        }
+        let mut divide = match self.blueprint.protocol {
+            Protocol::Uci => self.uci.divide(dialect.command, root, path, depth),
+            Protocol::Perftree => perftree::divide(self.blueprint, root, path, depth),
+        }?;
+        if dialect.divides && divide.total == 0 {
+            divide.moves.get_or_insert_default();
+        }
+        Ok(divide)
+    }
+
+    fn searcher(&mut self) -> Option<&mut dyn Searcher> {
+        (self.blueprint.protocol == Protocol::Uci).then_some(&mut self.uci)
+    }
+}
+
+/// Moves as both protocols take them.
+fn spaced(path: &[Move]) -> String {
+    path.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,125 @@
+//! Talking UCI, and its unofficial perft commands.
+
+use std::time::Duration;
+
+use super::child::Child;
+use super::counts::{self, TOTAL, Tally};
+use super::{Dialect, ProcessBlueprint, spaced};
+use crate::chess::{Move, Position};
+use crate::engine::{Divide, EngineError};
+
+const GO_PERFT: &str = "go perft";
+const BARE_PERFT: &str = "perft";
+/// The wait for an answer to a command that the engine may well ignore.
+const BRIEFLY: Duration = Duration::from_secs(2);
+
+/// The line to one UCI engine, which is started again whenever it has failed.
+pub struct Link<'a> {
+    blueprint: &'a ProcessBlueprint,
+    child: Option<Child>,
+    /// The position, depth and node count of the last search.
+    pub last_search: Option<(Position, u32, Option<u64>)>,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(blueprint: &'a ProcessBlueprint) -> Self {
+        Self { blueprint, child: None, last_search: None }
+    }
+
+    /// Runs one request to `depth`. A child that fails it is not asked again.
+    pub fn ask<T>(
+        &mut self,
+        depth: u32,
+        request: impl FnOnce(&mut Child) -> Result<T, EngineError>,
+    ) -> Result<T, EngineError> {
+        let mut child = self.child.take().map_or_else(|| start(self.blueprint), Ok)?;
+        let answer = self.blueprint.patience.ask(&mut child, depth, request)?;
+        self.child = Some(child);
+        Ok(answer)
+    }
+
+    /// Ends the child, wherever it has got to.
+    pub fn hang_up(&mut self) {
+        self.child = None;
+    }
+
+    /// Counts with `command`, which is followed by the depth.
+    pub fn divide(
+        &mut self,
+        command: &str,
+        root: &Position,
+        path: &[Move],
+        depth: u32,
+    ) -> Result<Divide, EngineError> {
+        self.ask(depth, |child| {
+            // Whatever followed the last total comes before `readyok`, and is passed over.
+            child.send(&format!("isready\n{}\n{command} {depth}", set_up(root, path)));
+            await_line(child, "readyok")?;
+            counts::collect(child)
+        })
+    }
+}
+
+/// The command that sets up `root` and plays `path`.
+pub fn set_up(root: &Position, path: &[Move]) -> String {
+    match path {
+        [] => format!("position fen {root}"),
+        _ => format!("position fen {root} moves {}", spaced(path)),
+    }
+}
+
+/// Passes over the child's output up to a line that is just `word`.
+pub fn await_line(child: &mut Child, word: &str) -> Result<(), EngineError> {
+    let awaited = format!("`{word}`");
+    while child.line(&awaited)? != word {}
+    Ok(())
+}
+
+/// Starts a child, and waits until it is ready.
+fn start(blueprint: &ProcessBlueprint) -> Result<Child, EngineError> {
+    let mut child = blueprint.spawn(&[])?;
+    child.allow(blueprint.patience.to_start());
+    for (command, answer) in [("uci", "uciok"), ("isready", "readyok")] {
+        child.send(command);
+        await_line(&mut child, answer)
+            .map_err(|error| blueprint.unusable(&format!("sent `{command}`"), error))?;
+    }
+    Ok(child)
+}
+
+/// Finds the command that makes the engine count, and prefers one that gives each move's count.
+///
+/// An engine without `go perft` takes it for `go` and may search for ever, while one without the
+/// bare command says nothing. So the bare one goes first, and `isready` tells when it is over.
+pub fn find_dialect(blueprint: &ProcessBlueprint) -> Result<Dialect, EngineError> {
+    let patiently = blueprint.patience.to_start();
+    let attempt = |command: &'static str, then: &str, time: Duration| {
+        let mut child = start(blueprint)?;
+        child.allow(time);
+        child.send(&format!("{}\n{command} 1{then}", set_up(&Position::start(), &[])));
+        let divides = first_count(&mut child)?.moves.is_some();
+        Ok(Dialect { command, divides })
+    };
+    match attempt(BARE_PERFT, "\nisready", patiently) {
+        Ok(bare) if bare.divides => Ok(bare),
+        Ok(bare) => attempt(GO_PERFT, "", BRIEFLY.min(patiently)).or(Ok(bare)),
+        // The bare command may yet work, from a thread that answers after `readyok`.
+        Err(EngineError::Fault(_)) => attempt(GO_PERFT, "", patiently)
+            .or_else(|error| attempt(BARE_PERFT, "", BRIEFLY.min(patiently)).map_err(|_| error)),
+        Err(error) => Err(error),
+    }
+}
+
+/// Reads a count, unless the engine shows first that none will come.
+fn first_count(child: &mut Child) -> Result<Divide, EngineError> {
+    let mut tally = Tally::default();
+    loop {
+        let line = child.line(TOTAL)?;
+        if line == "readyok" || line.starts_with("bestmove") {
+            return Err(child.fault(format!("knows neither `{GO_PERFT}` nor `{BARE_PERFT}`")));
+        }
+        if let Some(divide) = tally.hear(&line) {
+            return Ok(divide);
+        }
+    }
+}
