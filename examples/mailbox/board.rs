@@ -1,0 +1,136 @@
+//! The position, and making moves on it. A man is its FEN letter, and a1 is square 0.
+
+use std::fmt;
+
+use crate::faults::Fault;
+
+pub const EMPTY: u8 = b'.';
+
+/// Each castling right in FEN's order, as the squares of its king and rook.
+pub const CASTLINGS: [(usize, usize); 4] = [(4, 7), (4, 0), (60, 63), (60, 56)];
+
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub from: usize,
+    pub to: usize,
+    /// A lower-case letter.
+    pub promotion: Option<u8>,
+}
+
+fn square(name: &[u8]) -> Option<usize> {
+    let [file @ b'a'..=b'h', rank @ b'1'..=b'8', ..] = *name else { return None };
+    Some(usize::from(file - b'a' + 8 * (rank - b'1')))
+}
+
+impl Move {
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.as_bytes();
+        Some(Self { from: square(text)?, to: square(&text[2..])?, promotion: text.get(4).copied() })
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for square in [self.from, self.to] {
+            write!(f, "{}{}", char::from(b'a' + square as u8 % 8), square / 8 + 1)?;
+        }
+        self.promotion.map_or(Ok(()), |letter| write!(f, "{}", char::from(letter)))
+    }
+}
+
+/// What the squares do not show.
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    pub rights: [bool; 4],
+    pub passant: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Board {
+    pub squares: [u8; 64],
+    pub is_white_to_move: bool,
+    pub state: State,
+    last_saved: State,
+    fault: Option<Fault>,
+}
+
+impl Board {
+    pub fn parse(fen: &str, fault: Option<Fault>) -> Option<Self> {
+        let [men, side, rights, passant, ..] = fen.split_whitespace().collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let spread = |letter: u8| match letter {
+            b'1'..=b'8' => vec![EMPTY; usize::from(letter - b'0')],
+            man => vec![man],
+        };
+        let squares: Vec<u8> = men.rsplit('/').flat_map(str::bytes).flat_map(spread).collect();
+        let rights = ['K', 'Q', 'k', 'q'].map(|right| rights.contains(right));
+        Some(Self {
+            squares: squares.try_into().ok()?,
+            is_white_to_move: side == "w",
+            state: State { rights, passant: square(passant.as_bytes()) },
+            last_saved: State::default(),
+            fault,
+        })
+    }
+
+    pub fn has(&self, fault: Fault) -> bool {
+        self.fault == Some(fault)
+    }
+
+    /// The mover's man of this kind.
+    pub fn own(&self, kind: u8) -> u8 {
+        if self.is_white_to_move { kind.to_ascii_uppercase() } else { kind.to_ascii_lowercase() }
+    }
+
+    pub fn is_own(&self, square: usize) -> bool {
+        self.squares[square] != EMPTY && self.squares[square] == self.own(self.squares[square])
+    }
+
+    /// The square of the pawn that a move takes en passant, if it does.
+    pub fn passant_victim(&self, mv: Move) -> Option<usize> {
+        let is_passant =
+            self.squares[mv.from] == self.own(b'p') && self.state.passant == Some(mv.to);
+        is_passant.then_some(mv.from / 8 * 8 + mv.to % 8)
+    }
+
+    pub fn make(&mut self, mv: Move) {
+        let man = self.squares[mv.from];
+        if let Some(victim) = self.passant_victim(mv) {
+            self.squares[victim] = EMPTY;
+        }
+        let between = (mv.from + mv.to) / 2;
+        if man == self.own(b'k') && mv.from.abs_diff(mv.to) == 2 {
+            self.squares[if mv.to > mv.from { mv.from + 3 } else { mv.from - 4 }] = EMPTY;
+            self.squares[between] = self.own(b'r');
+        }
+        self.squares[mv.to] = mv.promotion.map_or(man, |kind| self.own(kind));
+        self.squares[mv.from] = EMPTY;
+
+        let is_double_step = man == self.own(b'p') && mv.from.abs_diff(mv.to) == 16;
+        self.state.passant = is_double_step.then_some(between);
+        let sees_captures =
+            !self.has(Fault::RightSurvivesCapture) && !self.has(Fault::CastlesWithAnyMan);
+        for (right, (king, rook)) in self.state.rights.iter_mut().zip(CASTLINGS) {
+            *right &= mv.from != king && mv.from != rook && !(sees_captures && mv.to == rook);
+        }
+        self.is_white_to_move ^= true;
+    }
+
+    /// The leaves `depth` plies down, after `mv` as the first.
+    pub fn leaves_after(&mut self, mv: Move, depth: u32) -> u64 {
+        if depth <= 1 {
+            return 1;
+        }
+        let (squares, state) = (self.squares, self.state);
+        self.last_saved = state;
+        self.make(mv);
+        let leaves =
+            self.moves().into_iter().map(|reply| self.leaves_after(reply, depth - 1)).sum();
+        self.squares = squares;
+        self.is_white_to_move ^= true;
+        self.state = if self.has(Fault::OneSavedState) { self.last_saved } else { state };
+        leaves
+    }
+}

@@ -1,0 +1,157 @@
+//! The move generator.
+
+use crate::board::{Board, CASTLINGS, EMPTY, Move};
+use crate::faults::Fault;
+
+/// Files and ranks to go.
+type Step = (isize, isize);
+
+const LEAPS: [Step; 8] = [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+/// The rook's four, then the bishop's.
+const LINES: [Step; 8] = [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1)];
+
+fn go(from: usize, (files, ranks): Step) -> Option<usize> {
+    let (file, rank) =
+        ((from % 8).wrapping_add_signed(files), (from / 8).wrapping_add_signed(ranks));
+    (file < 8 && rank < 8).then(|| rank * 8 + file)
+}
+
+impl Board {
+    /// The legal moves.
+    pub fn moves(&self) -> Vec<Move> {
+        let mut moves = Vec::with_capacity(64);
+        for from in (0..64).filter(|&from| self.is_own(from)) {
+            match self.squares[from].to_ascii_lowercase() {
+                b'p' => self.pawn_moves(from, &mut moves),
+                kind => self.piece_moves(from, kind, &mut moves),
+            }
+        }
+        self.castlings(&mut moves);
+        moves.retain(|&mv| self.is_legal(mv));
+        if self.has(Fault::ShortMoveList) {
+            moves.truncate(128);
+        }
+        moves
+    }
+
+    fn forward(&self) -> isize {
+        if self.is_white_to_move { 1 } else { -1 }
+    }
+
+    fn piece_moves(&self, from: usize, kind: u8, moves: &mut Vec<Move>) {
+        let steps = match kind {
+            b'n' => &LEAPS[..],
+            b'r' => &LINES[..4],
+            b'b' => &LINES[4..],
+            _ => &LINES[..],
+        };
+        for &(files, ranks) in steps {
+            let mut next = go(from, (files, ranks));
+            if kind == b'k' && self.has(Fault::KingWraps) {
+                next = from.checked_add_signed(files + 8 * ranks).filter(|&to| to < 64);
+            }
+            while let Some(to) = next.filter(|&to| !self.is_own(to)) {
+                moves.push(Move { from, to, promotion: None });
+                let slides_on = self.squares[to] == EMPTY && !matches!(kind, b'n' | b'k');
+                next = go(to, (files, ranks)).filter(|_| slides_on);
+            }
+        }
+    }
+
+    fn pawn_moves(&self, from: usize, moves: &mut Vec<Move>) {
+        let mut add = |to: usize| {
+            let forgets = self.has(Fault::EvasionDoesNotPromote)
+                && self.squares[to].eq_ignore_ascii_case(&b'n')
+                && LEAPS.iter().any(|&leap| go(to, leap) == self.king());
+            if matches!(to / 8, 0 | 7) && !forgets {
+                moves.extend(b"qrbn".map(|kind| Move { from, to, promotion: Some(kind) }));
+            } else {
+                moves.push(Move { from, to, promotion: None });
+            }
+        };
+        let ahead =
+            |ranks| go(from, (0, ranks * self.forward())).filter(|&to| self.squares[to] == EMPTY);
+        ahead(1).into_iter().for_each(&mut add);
+        let is_home = from / 8 == if self.is_white_to_move { 1 } else { 6 };
+        if is_home && (ahead(1).is_some() || self.has(Fault::DoubleStepJumps)) {
+            ahead(2).into_iter().for_each(&mut add);
+        }
+        for to in [-1, 1].into_iter().filter_map(|files| go(from, (files, self.forward()))) {
+            let is_passant = self.state.passant == Some(to)
+                && !(self.has(Fault::RookPawnPassant) && matches!(from % 8, 0 | 7))
+                && !(self.has(Fault::PassantIsNoEvasion) && self.is_in_check());
+            if is_passant || self.squares[to] != EMPTY && !self.is_own(to) {
+                add(to);
+            }
+        }
+    }
+
+    fn castlings(&self, moves: &mut Vec<Move>) {
+        for (has_right, (king, rook)) in self.state.rights.into_iter().zip(CASTLINGS) {
+            if !has_right || self.squares[king] != self.own(b'k') {
+                continue;
+            }
+            let (crossed, to) =
+                if rook > king { (king + 1, king + 2) } else { (king - 1, king - 2) };
+            let has_room = (king.min(rook) + 1..king.max(rook)).all(|at| self.squares[at] == EMPTY);
+            let has_partner = self.is_own(rook) || !self.has(Fault::CastlesWithAnyMan);
+            let is_checked = self.piece_attacks(king)
+                || self.pawn_attacks(king) && !self.has(Fault::CastlesOutOfPawnCheck);
+            if has_room && has_partner && !is_checked && !self.is_attacked(crossed) {
+                moves.push(Move { from: king, to, promotion: None });
+            }
+        }
+    }
+
+    fn is_legal(&self, mv: Move) -> bool {
+        let mut after = self.clone();
+        after.make(mv);
+        after.is_white_to_move = self.is_white_to_move;
+        if let Some(victim) = self.passant_victim(mv)
+            && self.has(Fault::PassantUncoversKing)
+        {
+            after.squares[victim] = self.own(b'p');
+        }
+        !after.is_in_check()
+    }
+
+    fn king(&self) -> Option<usize> {
+        let king = self.own(b'k');
+        self.squares.iter().position(|&man| man == king)
+    }
+
+    fn is_in_check(&self) -> bool {
+        self.king().is_some_and(|king| self.is_attacked(king))
+    }
+
+    fn is_attacked(&self, square: usize) -> bool {
+        self.pawn_attacks(square) || self.piece_attacks(square)
+    }
+
+    fn is_enemy(&self, square: Option<usize>, kind: u8) -> bool {
+        const OTHER_CASE: u8 = b'a' ^ b'A';
+        square.is_some_and(|square| self.squares[square] == self.own(kind) ^ OTHER_CASE)
+    }
+
+    fn pawn_attacks(&self, square: usize) -> bool {
+        [-1, 1].into_iter().any(|files| self.is_enemy(go(square, (files, self.forward())), b'p'))
+    }
+
+    fn piece_attacks(&self, square: usize) -> bool {
+        let phantom = self.state.passant.filter(|_| self.has(Fault::PassantSquareBlocks));
+        let is_attacked_along = |(index, &step): (usize, &Step)| {
+            let mut at = go(square, step);
+            if self.is_enemy(at, b'k') && !self.has(Fault::KingsTouch) {
+                return true;
+            }
+            while let Some(empty) =
+                at.filter(|&at| self.squares[at] == EMPTY && Some(at) != phantom)
+            {
+                at = go(empty, step);
+            }
+            self.is_enemy(at, b'q') || self.is_enemy(at, if index < 4 { b'r' } else { b'b' })
+        };
+        LEAPS.iter().any(|&leap| self.is_enemy(go(square, leap), b'n'))
+            || LINES.iter().enumerate().any(is_attacked_along)
+    }
+}
