@@ -65,7 +65,7 @@ pub struct Request<'a> {
     pub depth: u32,
     /// The most nodes that it may enter.
     pub max_nodes: u64,
-    /// Is asked often, at least once a node, whether to stop now.
+    /// Is asked whether to stop now: before each node, if the engine shows its nodes.
     pub should_stop: Option<&'a dyn Fn(Progress) -> bool>,
     /// Hears the node stream. Without one, an engine saves the work of reporting it.
     pub observer: Option<Observer<'a>>,

@@ -9,6 +9,7 @@ use super::script::Scope;
 use crate::chess::Rules;
 use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
+use crate::engine::search::Offer;
 use crate::engine::{Blueprint, Driver, EngineError, Options, Program};
 use crate::image::Image;
 use crate::machine::{self, Emulator};
@@ -74,6 +75,10 @@ impl Blueprint for Emulated {
 
     fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError> {
         Ok(Box::new(self.boot()?))
+    }
+
+    fn search(&self) -> Option<Offer> {
+        self.description.search.as_ref().map(|search| search.offer.clone())
     }
 
     fn program(&self) -> Option<&Program> {

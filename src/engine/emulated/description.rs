@@ -4,6 +4,7 @@ use super::generate::{self, Generator};
 use super::layout::Layout;
 use super::manifest::{Node, Table, read_rules};
 use super::script::{Hook, Routine, Scope, Trigger};
+use super::search::{Context, Search};
 use crate::chess::Rules;
 use crate::diagnostic::Flaw;
 use crate::engine::Access;
@@ -21,6 +22,7 @@ pub struct Description {
     pub generator: Generator,
     pub make: Option<Routine>,
     pub unmake: Option<Routine>,
+    pub search: Option<Search>,
 }
 
 impl Description {
@@ -51,14 +53,18 @@ impl Description {
         let verbs: &[&str] = if make.is_some() { &["make", "unmake"] } else { &["unmake"] };
         generator.read_test(moves, &[Routine::VERBS, verbs].concat(), &mut with_move)?;
 
+        let context = Context { layout: &layout, rules, moves: &generator.format };
+        let search = root.optional("search", |node| Search::read(node, context, &scope))?;
+
         let setup = setup.unwrap_or_default();
-        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake })
+        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake, search })
     }
 
     /// The software interrupts that some hook stands in for.
     pub fn interrupts(&self) -> impl Iterator<Item = u8> {
         let routines = [&self.boot, &self.setup, &self.generator.routine];
         let routines = routines.into_iter().chain(&self.make).chain(&self.unmake);
+        let routines = routines.chain(self.search.as_ref().map(|search| &search.routine));
         let hooks = routines.flat_map(|routine| &routine.hooks).chain(&self.stubs);
         hooks.filter_map(|hook| match hook.trigger {
             Trigger::Interrupt(number) => Some(number),

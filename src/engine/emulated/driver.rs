@@ -5,6 +5,7 @@ use super::layout::Mirror;
 use super::line::Line;
 use super::script::{Guest, Record};
 use crate::chess::{Move, Position, Rules};
+use crate::engine::search::Searcher;
 use crate::engine::{Access, Driver, Engine, EngineError, EngineFault, Readout};
 use crate::machine::{Machine, SharedObserver, Usage};
 
@@ -105,6 +106,10 @@ impl Engine for Running<'_> {
 }
 
 impl Driver for Running<'_> {
+    fn searcher(&mut self) -> Option<&mut dyn Searcher> {
+        self.description.search.is_some().then_some(self)
+    }
+
     fn take_lapse(&mut self) -> Option<EngineFault> {
         let overrun = self.guest.machine_mut().take_overrun()?;
         Some(EngineFault::guard(overrun, self.guest.machine().model()))

@@ -9,6 +9,7 @@
 //! | `script` | expressions, steps and hooks, and the guest that they run on |
 //! | `layout` | how a position lies in memory: squares, boards, slots and state |
 //! | `moves`, `list`, `generate` | how moves are found |
+//! | `search` | how its search is run and listened to |
 //! | `line`, `driver`, `blueprint` | setting up, making and unmaking, behind the engine traits |
 
 mod blueprint;
@@ -21,6 +22,7 @@ mod list;
 mod manifest;
 mod moves;
 mod script;
+mod search;
 
 pub use blueprint::Emulated;
 use description::Description;

@@ -34,6 +34,29 @@ impl MoveFormat {
         rules: Rules,
         scope: &Scope<'_>,
     ) -> Result<Self, Flaw> {
+        Self::read_with(table, layout.role_codes(), rules, scope)
+    }
+
+    /// Reads another table's format, whose `promotions` default to those of this one.
+    pub fn read_another(
+        &self,
+        table: Table<'_>,
+        layout: &Layout,
+        rules: Rules,
+        scope: &Scope<'_>,
+    ) -> Result<Self, Flaw> {
+        match &self.promotion {
+            Promotion::Coded(codes) => Self::read_with(table, codes.clone(), rules, scope),
+            Promotion::Implied(_) => Self::read(table, layout, rules, scope),
+        }
+    }
+
+    fn read_with(
+        table: Table<'_>,
+        usual_codes: Vec<(i64, Role)>,
+        rules: Rules,
+        scope: &Scope<'_>,
+    ) -> Result<Self, Flaw> {
         let mut fields = Vec::new();
         for (key, field) in
             [("from", Field::FROM), ("to", Field::TO), ("promotion", Field::PROMOTION)]
@@ -42,7 +65,7 @@ impl MoveFormat {
         }
         let promotion = match (table.get("promotions"), table.get("promotion")) {
             (Some(node), _) => Promotion::Coded(read_promotions(node, scope)?),
-            (None, Some(node)) => match layout.role_codes() {
+            (None, Some(node)) => match usual_codes {
                 codes if codes.is_empty() => return Err(node.flaw("this needs `promotions`")),
                 codes => Promotion::Coded(codes),
             },

@@ -1,5 +1,6 @@
 //! A TOML document in which every value knows its place, and typed ways to read it.
 
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -157,6 +158,39 @@ impl Node {
             let help = text.and_then(|text| did_you_mean(text, &names));
             self.flaw(format!("expected {wanted}")).with_help(help)
         })
+    }
+
+    /// What serde makes of a table. A flaw points at the key that causes it, if one does alone.
+    pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
+        let read = |entries: &[Entry]| {
+            let value = Self::plain_table(entries)?;
+            Ok(value.try_into::<T>().map_err(|error| error.message().to_owned()))
+        };
+        let entries = self.entries()?;
+        read(entries)?.map_err(|message| {
+            let is_cause = |entry: &&Entry| {
+                matches!(read(std::slice::from_ref(entry)), Ok(Err(alone)) if alone == message)
+            };
+            let span = entries.iter().find(is_cause).map_or(&self.span, |entry| &entry.span);
+            Flaw::new(span.clone(), message)
+        })
+    }
+
+    fn plain(&self) -> Result<toml::Value, Flaw> {
+        Ok(match &self.kind {
+            Kind::Text(text, _) => text.as_str().into(),
+            Kind::Integer(number) => (*number).into(),
+            Kind::Boolean(truth) => (*truth).into(),
+            Kind::List(items) => {
+                items.iter().map(Self::plain).collect::<Result<Vec<_>, _>>()?.into()
+            }
+            Kind::Table(entries) => Self::plain_table(entries)?.into(),
+            Kind::Other => return Err(self.expected("a whole number")),
+        })
+    }
+
+    fn plain_table(entries: &[Entry]) -> Result<toml::Table, Flaw> {
+        entries.iter().map(|entry| Ok((entry.key.clone(), entry.value.plain()?))).collect()
     }
 
     /// A list's items. Any other value is a list of one.

@@ -17,6 +17,12 @@ pub enum Cue {
     Make,
     /// Take the move back.
     Unmake,
+    /// The search counts a node.
+    Count,
+    /// The search enters a node.
+    Enter,
+    /// The search leaves a node.
+    Leave,
 }
 
 /// What a step does.

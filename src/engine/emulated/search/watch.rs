@@ -1,0 +1,153 @@
+//! One iteration on a running engine: from the cues of its hooks to the node stream.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::Search;
+use crate::chess::{Move, Position};
+use crate::cpu::Cost;
+use crate::engine::emulated::driver::Running;
+use crate::engine::emulated::layout::Squares;
+use crate::engine::emulated::moves::MoveFormat;
+use crate::engine::emulated::script::{Cue, Guest, Value};
+use crate::engine::search::{Ending, Iteration, Progress, Request, Searcher};
+use crate::engine::{Engine, EngineError};
+use crate::reference::search::{Event, Node};
+
+/// More plies than any search has. A stream that gets here is not leaving its nodes.
+const MOST_PLIES: usize = 1000;
+
+impl Searcher for Running<'_> {
+    fn iterate(
+        &mut self,
+        position: &Position,
+        request: Request<'_>,
+    ) -> Result<Iteration, EngineError> {
+        let missing = || EngineError::Failed("the manifest has no `[search]`".to_owned());
+        let search = self.description.search.as_ref().ok_or_else(missing)?;
+        self.set_position(position)?;
+        let guest = &mut self.guest;
+        guest.locals[0] = request.depth.into();
+        let has_root = search.offer.stream.is_none_or(|stream| stream.root);
+        let mut watch = Watch {
+            search,
+            squares: &self.description.layout.squares,
+            request,
+            start: guest.machine().cost(),
+            nodes: 0,
+            root: *position,
+            line: Vec::from_iter((!has_root).then_some(*position)),
+            ending: Ending::Complete,
+        };
+        guest.perform(&search.routine, &mut |guest, cue| watch.hear(guest, cue))?;
+        watch.result(guest)
+    }
+}
+
+/// An iteration in progress.
+struct Watch<'a, 'r> {
+    search: &'a Search,
+    squares: &'a Squares,
+    request: Request<'r>,
+    /// The machine's work before the iteration.
+    start: Cost,
+    nodes: u64,
+    root: Position,
+    /// The position at each open node. A move's meaning may depend on it.
+    line: Vec<Position>,
+    ending: Ending,
+}
+
+impl Watch<'_, '_> {
+    fn hear(&mut self, guest: &mut Guest<'_>, cue: Cue) -> Result<ControlFlow<()>, EngineError> {
+        if self.search.counter == Some(cue) {
+            let progress =
+                Progress { nodes: self.nodes, cost: guest.machine().cost() - self.start };
+            if let Some(ending) = self.request.ending(progress) {
+                self.ending = ending;
+                return Ok(Break(()));
+            }
+            self.nodes += 1;
+            guest.machine_mut().set_budget(self.search.routine.budget);
+        }
+        if self.request.observer.is_none() || self.search.offer.stream.is_none() {
+            return Ok(Continue(()));
+        }
+        let event = match cue {
+            Cue::Enter => Event::Enter(self.enter(guest)?),
+            Cue::Leave => {
+                self.line.pop();
+                Event::Leave { score: number(guest, self.search.returned.as_ref())? }
+            }
+            _ => return Ok(Continue(())),
+        };
+        let flow = self.request.observer.as_mut().map_or(Continue(()), |observer| observer(event));
+        if flow.is_break() {
+            self.ending = Ending::Stopped;
+        }
+        Ok(flow)
+    }
+
+    fn enter(&mut self, guest: &mut Guest<'_>) -> Result<Node, EngineError> {
+        let (fields, next) = (&self.search.node, self.line.len());
+        if let Some(ply) = &fields.ply {
+            let ply = guest.value(ply)?;
+            let jumps =
+                || EngineError::fault(format!("enters ply {ply} when the next is ply {next}"));
+            self.line
+                .truncate(usize::try_from(ply).ok().filter(|&ply| ply <= next).ok_or_else(jumps)?);
+        }
+        let ply = self.line.len();
+        if ply == MOST_PLIES {
+            return Err(EngineError::fault(format!(
+                "goes {ply} plies deep without leaving a node"
+            )));
+        }
+        let parent = self.line.last();
+        let mv = parent.zip(fields.mv.as_ref());
+        let mv = mv.map(|(parent, format)| self.read_move(guest, format, parent)).transpose()?;
+        self.line.push(parent.zip(mv).map_or(self.root, |(parent, mv)| parent.after(mv)));
+        Ok(Node {
+            ply: ply as u32,
+            mv,
+            depth: number(guest, fields.depth.as_ref())?,
+            alpha: number(guest, fields.alpha.as_ref())?,
+            beta: number(guest, fields.beta.as_ref())?,
+        })
+    }
+
+    fn read_move(
+        &self,
+        guest: &mut Guest<'_>,
+        format: &MoveFormat,
+        position: &Position,
+    ) -> Result<Move, EngineError> {
+        format.capture(guest)?;
+        format.decode(&guest.record, position, self.squares.of(position.side()))
+    }
+
+    fn result(&self, guest: &mut Guest<'_>) -> Result<Iteration, EngineError> {
+        let search = self.search;
+        let mut iteration = Iteration {
+            ending: self.ending,
+            nodes: search.counter.map(|_| self.nodes),
+            cost: Some(guest.machine().cost() - self.start),
+            ..Iteration::default()
+        };
+        if self.ending != Ending::Complete {
+            return Ok(iteration);
+        }
+        if let Some(nodes) = &search.nodes {
+            iteration.nodes = Some(guest.value(nodes)?.cast_unsigned());
+        }
+        iteration.score = number(guest, search.score.as_ref())?;
+        if guest.holds(search.has_best.as_ref())? {
+            iteration.best = Some(self.read_move(guest, &search.best, &self.root)?);
+        }
+        Ok(iteration)
+    }
+}
+
+/// A score or a depth, if the manifest says where to find it.
+fn number(guest: &Guest<'_>, value: Option<&Value>) -> Result<Option<i32>, EngineError> {
+    Ok(value.map(|value| guest.value(value)).transpose()?.map(|number| number as i32))
+}
