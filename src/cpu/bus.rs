@@ -142,6 +142,48 @@ impl Bus {
         Ok(())
     }
 
+    /// The guest reads a byte, if that needs no more than the load.
+    #[inline(always)]
+    pub fn read_plain(&self, at: Address) -> Option<u8> {
+        let [bytes, flags] = &*self.tables;
+        if flags[index(at)] & READ != 0 { Some(bytes[index(at)]) } else { None }
+    }
+
+    /// The guest writes a byte, if that needs no more than the store.
+    #[inline(always)]
+    pub fn write_plain(&mut self, at: Address, value: u8) -> Option<()> {
+        let [bytes, flags] = &mut *self.tables;
+        if flags[index(at)] & WRITE == 0 {
+            return None;
+        }
+        bytes[index(at)] = value;
+        Some(())
+    }
+
+    /// The guest reads a little-endian word, if it is aligned and needs no more than the load.
+    #[inline(always)]
+    pub fn read_plain_word(&self, at: Address) -> Option<u16> {
+        let (bytes, low) = (&self.tables[BYTES], self.plain_word(at, READ)?);
+        Some(u16::from_le_bytes([bytes[low], bytes[low + 1]]))
+    }
+
+    /// The guest writes a little-endian word, if it is aligned and needs no more than the store.
+    #[inline(always)]
+    pub fn write_plain_word(&mut self, at: Address, value: u16) -> Option<()> {
+        let low = self.plain_word(at, WRITE)?;
+        let bytes = &mut self.tables[BYTES];
+        [bytes[low], bytes[low + 1]] = value.to_le_bytes();
+        Some(())
+    }
+
+    /// The index of an aligned word, if both its bytes have `flag`.
+    #[inline(always)]
+    fn plain_word(&self, at: Address, flag: u8) -> Option<usize> {
+        let (flags, low) = (&self.tables[FLAGS], index(at) & !1);
+        let missing = !u16::from_le_bytes([flags[low], flags[low + 1]]);
+        if at.0 & 1 == 0 && missing & u16::from_le_bytes([flag; 2]) == 0 { Some(low) } else { None }
+    }
+
     /// Where a byte really lies, if there is memory for it.
     #[inline]
     fn resolve(&self, at: Address) -> Option<usize> {

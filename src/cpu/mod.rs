@@ -13,6 +13,7 @@ mod instruction;
 mod map;
 mod model;
 mod mos6502;
+pub mod x86;
 mod z80;
 
 pub use self::core::{Core, Cost, Stop, Trap};
@@ -25,7 +26,8 @@ pub use model::{Model, Register, RegisterInfo};
 /// Every CPU that a manifest or `--cpu` can name.
 pub static MODELS: &[&Model] = &[
     // Intel 8086 and later
-
+    &x86::I8086,
+    &x86::I80186,
     // Atmel AVR
     &avr::AVR,
     // Zilog Z80

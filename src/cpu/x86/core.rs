@@ -1,0 +1,177 @@
+//! The processor as a machine sees it.
+
+use super::execute::SINGLE_STEP;
+use super::fetch::Fetcher;
+use super::flags::{AF, CF, DF, IF, OF, PF, SF, TF, ZF};
+use super::registers::{Reg, Segment, Width};
+use super::state::{Chip, Cpu};
+use super::threaded::Blocks;
+use crate::cpu::{Bus, Core, Cost, Register, RegisterInfo, Stop, Trap};
+use crate::image::Address;
+
+/// The offset that a routine called by the host returns to: the last of its segment.
+const EXIT: u16 = 0xFFFF;
+
+/// Where a named register lives.
+#[derive(Clone, Copy)]
+enum Home {
+    Word(Reg),
+    Byte(Reg),
+    Segment(Segment),
+    Flags,
+    Flag(u16),
+}
+
+const HOMES: [(&str, Home); 30] = [
+    ("ax", Home::Word(Reg::Ax)),
+    ("bx", Home::Word(Reg::Bx)),
+    ("cx", Home::Word(Reg::Cx)),
+    ("dx", Home::Word(Reg::Dx)),
+    ("si", Home::Word(Reg::Si)),
+    ("di", Home::Word(Reg::Di)),
+    ("bp", Home::Word(Reg::Bp)),
+    ("sp", Home::Word(Reg::Sp)),
+    ("cs", Home::Segment(Segment::Cs)),
+    ("ds", Home::Segment(Segment::Ds)),
+    ("es", Home::Segment(Segment::Es)),
+    ("ss", Home::Segment(Segment::Ss)),
+    ("flags", Home::Flags),
+    ("al", Home::Byte(Reg::Ax)),
+    ("ah", Home::Byte(Reg::Ah)),
+    ("bl", Home::Byte(Reg::Bx)),
+    ("bh", Home::Byte(Reg::Bh)),
+    ("cl", Home::Byte(Reg::Cx)),
+    ("ch", Home::Byte(Reg::Ch)),
+    ("dl", Home::Byte(Reg::Dx)),
+    ("dh", Home::Byte(Reg::Dh)),
+    ("cf", Home::Flag(CF)),
+    ("pf", Home::Flag(PF)),
+    ("af", Home::Flag(AF)),
+    ("zf", Home::Flag(ZF)),
+    ("sf", Home::Flag(SF)),
+    ("tf", Home::Flag(TF)),
+    ("if", Home::Flag(IF)),
+    ("df", Home::Flag(DF)),
+    ("of", Home::Flag(OF)),
+];
+
+/// The registers that manifests and traces can name.
+pub static REGISTERS: [RegisterInfo; HOMES.len()] = {
+    let mut registers = [RegisterInfo::new("", 0); HOMES.len()];
+    let mut index = 0;
+    while index < HOMES.len() {
+        registers[index] = match HOMES[index] {
+            (name, Home::Byte(_)) => RegisterInfo::alias(name, 8),
+            (name, Home::Flag(_)) => RegisterInfo::alias(name, 1),
+            (name, _) => RegisterInfo::new(name, 16),
+        };
+        index += 1;
+    }
+    registers
+};
+
+/// An 8086 or 80186, with what it has decoded.
+pub struct X86 {
+    cpu: Cpu,
+    saved: Cpu,
+    fetcher: Fetcher,
+    blocks: Blocks,
+}
+
+impl X86 {
+    /// A processor with every register 0.
+    pub fn new(chip: Chip) -> Self {
+        let cpu = Cpu::new(chip);
+        Self { cpu, saved: cpu, fetcher: Fetcher::new(), blocks: Blocks::default() }
+    }
+}
+
+impl Core for X86 {
+    fn run(&mut self, bus: &mut Bus, deadline: u64) -> Stop {
+        loop {
+            if bus.is_hooked(self.pc()) {
+                return Stop::Hook;
+            }
+            if self.cpu.cost.cycles >= deadline {
+                return Stop::OutOfCycles;
+            }
+            let threaded = self.blocks.run(&mut self.cpu, bus, &mut self.fetcher, deadline);
+            if let Err(stop) = threaded.unwrap_or_else(|| self.step(bus)) {
+                return stop;
+            }
+        }
+    }
+
+    fn step(&mut self, bus: &mut Bus) -> Result<(), Stop> {
+        self.blocks.forget_stale(bus);
+        let decoded = self.fetcher.fetch(&self.cpu, bus, self.cpu.ip)?;
+        let is_single_step = self.cpu.is_single_stepping();
+        let outcome = self.cpu.execute(bus, &decoded);
+        if !matches!(outcome, Err(Stop::Trap(_))) {
+            self.cpu.cost += Cost { instructions: 1, cycles: decoded.cycles.into() };
+        }
+        outcome?;
+        if is_single_step { self.cpu.interrupt(bus, SINGLE_STEP) } else { Ok(()) }
+    }
+
+    fn register(&self, register: Register) -> u32 {
+        let cpu = &self.cpu;
+        u32::from(match HOMES[register.0].1 {
+            Home::Word(reg) => cpu.registers.word(reg),
+            Home::Byte(reg) => cpu.registers.get(Width::Byte, reg),
+            Home::Segment(segment) => cpu.registers.segment(segment),
+            Home::Flags => cpu.flags(),
+            Home::Flag(flag) => u16::from(cpu.flags() & flag != 0),
+        })
+    }
+
+    fn set_register(&mut self, register: Register, value: u32) {
+        let (cpu, value) = (&mut self.cpu, value as u16);
+        match HOMES[register.0].1 {
+            Home::Word(reg) => cpu.registers.set_word(reg, value),
+            Home::Byte(reg) => cpu.registers.set(Width::Byte, reg, value),
+            Home::Segment(segment) => cpu.registers.set_segment(segment, value),
+            Home::Flags => cpu.set_flags(value),
+            Home::Flag(flag) => cpu.set_flags(cpu.flags() & !flag | (flag * (value & 1))),
+        }
+    }
+
+    fn pc(&self) -> Address {
+        self.cpu.code_address(self.cpu.ip)
+    }
+
+    fn code_address(&self, pointer: u32) -> Address {
+        self.cpu.code_address(pointer as u16)
+    }
+
+    fn data_address(&self, pointer: u32) -> Address {
+        self.cpu.registers.physical(Segment::Ds, pointer as u16)
+    }
+
+    fn jump(&mut self, pointer: u32) {
+        self.cpu.ip = pointer as u16;
+    }
+
+    fn call(&mut self, bus: &mut Bus, pointer: u32) -> Result<Address, Trap> {
+        self.cpu.push(bus, EXIT)?;
+        self.jump(pointer);
+        Ok(self.cpu.code_address(EXIT))
+    }
+
+    fn force_return(&mut self, bus: &mut Bus) -> Result<(), Trap> {
+        self.cpu.ip = self.cpu.pop(bus)?;
+        Ok(())
+    }
+
+    fn cost(&self) -> Cost {
+        self.cpu.cost
+    }
+
+    fn snapshot(&mut self) {
+        self.saved = self.cpu;
+    }
+
+    fn restore(&mut self) {
+        self.cpu = Cpu { cost: self.cpu.cost, ..self.saved };
+    }
+}

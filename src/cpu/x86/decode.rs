@@ -1,0 +1,193 @@
+//! From bytes to a [`Decoded`] instruction.
+//!
+//! iced-x86 knows the processors of today. So the prefixes are read here, whatever came after
+//! the 80186 is refused here, and what the 8086 reads differently is rewritten before iced-x86
+//! sees it.
+
+use arrayvec::ArrayVec;
+use iced_x86::{Decoder, DecoderError, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
+
+use super::alu::{Alu, Shift};
+use super::instruction::{Condition, Decoded, Memory, Operand, Operation, Primitive, Repeat};
+use super::registers::{Reg, Segment, Width};
+use super::state::Chip;
+use super::timing;
+
+/// The longest instruction taken. Only redundant prefixes could make a longer one.
+pub const MAX_LENGTH: usize = 15;
+
+/// The reg field of a ModR/M byte.
+pub const REG_FIELD: u8 = 0b0011_1000;
+
+/// Why bytes are no instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// They stop short.
+    Truncated,
+    /// The chip has no such instruction. This is the first byte after any prefixes.
+    Undefined(u8),
+}
+
+/// Splits an instruction into its prefixes and the rest.
+pub fn split_prefixes(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let is_prefix = |byte: &&u8| matches!(byte, 0x26 | 0x2E | 0x36 | 0x3E | 0xF0 | 0xF2 | 0xF3);
+    bytes.split_at(bytes.iter().take_while(is_prefix).count())
+}
+
+/// Decodes the instruction that `bytes` start with.
+pub fn decode(chip: Chip, bytes: &[u8]) -> Result<Decoded, Refusal> {
+    let (prefixes, body) = split_prefixes(&bytes[..bytes.len().min(MAX_LENGTH)]);
+    let &opcode = body.first().ok_or(Refusal::Truncated)?;
+    let modrm = body.get(1).copied().unwrap_or(0);
+    if !is_defined(chip, opcode, (modrm & REG_FIELD) >> 3) {
+        return Err(Refusal::Undefined(opcode));
+    }
+    let parsed = parse(body)?;
+
+    let (mut segment, mut repeat) = (None, None);
+    for &prefix in prefixes {
+        match prefix {
+            0xF0 => {} // LOCK means nothing to a lone processor.
+            0xF2 => repeat = Some(Repeat::WhileUnequal),
+            0xF3 => repeat = Some(Repeat::WhileEqual),
+            _ => segment = Some(Segment::from_bits(prefix)),
+        }
+    }
+    let mut operands = [0, 1, 2].map(|number| operand(&parsed, number, segment));
+    match opcode {
+        0x8C => operands[1] = Operand::Segment(Segment::from_bits(modrm)),
+        0x8E => operands[0] = Operand::Segment(Segment::from_bits(modrm)),
+        0xD0 | 0xD1 => operands[1] = Operand::None, // These shifts have no count to go through.
+        _ => {}
+    }
+    let mut decoded = Decoded {
+        operation: operation(opcode, parsed.mnemonic()),
+        width: width(&parsed),
+        operands,
+        segment: segment.unwrap_or(Segment::Ds),
+        repeat,
+        length: (prefixes.len() + parsed.len()) as u8,
+        cycles: 0,
+    };
+    decoded.cycles = timing::cycles(chip, &decoded, prefixes, opcode, modrm);
+    Ok(decoded)
+}
+
+/// Whether the data book leaves room for an opcode with this reg field.
+fn is_defined(chip: Chip, opcode: u8, reg: u8) -> bool {
+    match (opcode, reg) {
+        (0x0F | 0x63..=0x67 | 0xD6 | 0xF1, _) => false,
+        (0x8F | 0xC6 | 0xC7, 1..) | (0xF6 | 0xF7, 1) => false,
+        (0xC0 | 0xC1 | 0xD0..=0xD3, 6) => false,
+        (0x60..=0x6F | 0xC0 | 0xC1 | 0xC8 | 0xC9, _) => chip == Chip::I80186,
+        (0x8C, 4..) | (0x8E, 1 | 4..) => chip == Chip::I8086,
+        _ => true,
+    }
+}
+
+/// Hands an instruction without prefixes to iced-x86.
+fn parse(body: &[u8]) -> Result<Instruction, Refusal> {
+    let mut plain: ArrayVec<u8, MAX_LENGTH> = body.iter().copied().collect();
+    match plain.as_mut_slice() {
+        // The 8086 looks at only two bits of a segment field, and lets MOV load CS.
+        [0x8C | 0x8E, modrm, ..] => *modrm &= !REG_FIELD,
+        // To the processor itself, ESC is any instruction with a ModR/M byte.
+        [opcode @ 0xD8..=0xDF, ..] => *opcode = 0x8B,
+        _ => {}
+    }
+    let mut decoder = Decoder::new(16, &plain, DecoderOptions::NONE);
+    let parsed = decoder.decode();
+    // Later processors made vector prefixes of these three with a register operand.
+    let is_vector = matches!(body, [0x62 | 0xC4 | 0xC5, 0xC0..=0xFF, ..]);
+    match decoder.last_error() {
+        DecoderError::None if !is_vector => Ok(parsed),
+        DecoderError::NoMoreBytes if !is_vector => Err(Refusal::Truncated),
+        _ => Err(Refusal::Undefined(body[0])),
+    }
+}
+
+fn operation(opcode: u8, mnemonic: Mnemonic) -> Operation {
+    let branch = |first: Condition| Condition::ALL[first as usize + usize::from(opcode & 0xF)];
+    match (opcode, mnemonic) {
+        (0x70..=0x7F, _) => Operation::Branch(branch(Condition::O)),
+        (0xE0..=0xE3, _) => Operation::Branch(branch(Condition::Loopne)),
+        (0xD8..=0xDF, _) => Operation::Escape,
+        (0x6C | 0x6D, _) => Operation::String(Primitive::Ins),
+        (0x6E | 0x6F, _) => Operation::String(Primitive::Outs),
+        (0xA4 | 0xA5, _) => Operation::String(Primitive::Movs),
+        (0xA6 | 0xA7, _) => Operation::String(Primitive::Cmps),
+        (0xAA | 0xAB, _) => Operation::String(Primitive::Stos),
+        (0xAC | 0xAD, _) => Operation::String(Primitive::Lods),
+        (0xAE | 0xAF, _) => Operation::String(Primitive::Scas),
+        (_, Mnemonic::Add) => Operation::Alu(Alu::Add),
+        (_, Mnemonic::Or) => Operation::Alu(Alu::Or),
+        (_, Mnemonic::Adc) => Operation::Alu(Alu::Adc),
+        (_, Mnemonic::Sbb) => Operation::Alu(Alu::Sbb),
+        (_, Mnemonic::And) => Operation::Alu(Alu::And),
+        (_, Mnemonic::Sub) => Operation::Alu(Alu::Sub),
+        (_, Mnemonic::Xor) => Operation::Alu(Alu::Xor),
+        (_, Mnemonic::Cmp) => Operation::Alu(Alu::Cmp),
+        (_, Mnemonic::Test) => Operation::Alu(Alu::Test),
+        (_, Mnemonic::Inc) => Operation::Alu(Alu::Inc),
+        (_, Mnemonic::Dec) => Operation::Alu(Alu::Dec),
+        (_, Mnemonic::Neg) => Operation::Alu(Alu::Neg),
+        (_, Mnemonic::Not) => Operation::Alu(Alu::Not),
+        (_, Mnemonic::Rol) => Operation::Shift(Shift::Rol),
+        (_, Mnemonic::Ror) => Operation::Shift(Shift::Ror),
+        (_, Mnemonic::Rcl) => Operation::Shift(Shift::Rcl),
+        (_, Mnemonic::Rcr) => Operation::Shift(Shift::Rcr),
+        (_, Mnemonic::Shl) => Operation::Shift(Shift::Shl),
+        (_, Mnemonic::Shr) => Operation::Shift(Shift::Shr),
+        (_, Mnemonic::Sar) => Operation::Shift(Shift::Sar),
+        (_, other) => Operation::Other(other),
+    }
+}
+
+fn width(parsed: &Instruction) -> Width {
+    let data = if parsed.mnemonic() == Mnemonic::Out { 1 } else { 0 };
+    let is_byte = parsed.memory_size().size() == 1 || parsed.op_register(data).is_gpr8();
+    if is_byte { Width::Byte } else { Width::Word }
+}
+
+fn operand(parsed: &Instruction, number: u32, segment: Option<Segment>) -> Operand {
+    if number >= parsed.op_count() {
+        return Operand::None;
+    }
+    match parsed.op_kind(number) {
+        OpKind::Register => match parsed.op_register(number) {
+            named if named.is_gpr() => Operand::Register(general(named)),
+            named => Operand::Segment(Segment::from_bits((named.number() as u8) << 3)),
+        },
+        OpKind::Immediate8
+        | OpKind::Immediate8_2nd
+        | OpKind::Immediate8to16
+        | OpKind::Immediate16 => Operand::Immediate(parsed.immediate(number) as u16),
+        OpKind::NearBranch16 => {
+            Operand::Relative(parsed.near_branch16().wrapping_sub(parsed.next_ip16()))
+        }
+        OpKind::FarBranch16 => {
+            Operand::Far { segment: parsed.far_branch_selector(), offset: parsed.far_branch16() }
+        }
+        OpKind::Memory => {
+            let (base, index) = (general(parsed.memory_base()), general(parsed.memory_index()));
+            let segment =
+                segment.unwrap_or(if base == Reg::Bp { Segment::Ss } else { Segment::Ds });
+            let displacement = parsed.memory_displacement32() as u16;
+            let memory = Memory { segment, base, index, displacement };
+            if parsed.is_call_far_indirect() || parsed.is_jmp_far_indirect() {
+                Operand::FarMemory(memory)
+            } else {
+                Operand::Memory(memory)
+            }
+        }
+        _ => Operand::None, // The operands of a string instruction are implied.
+    }
+}
+
+fn general(register: Register) -> Reg {
+    match register {
+        Register::None => Reg::Zero,
+        _ if register.is_gpr8() => Reg::BYTES[register.number()],
+        _ => Reg::WORDS[register.number()],
+    }
+}

@@ -1,0 +1,131 @@
+//! An instruction in the form that the core runs.
+
+use iced_x86::Mnemonic;
+
+use super::alu::{Alu, Shift};
+use super::registers::{Reg, Registers, Segment, Width};
+
+/// A decoded instruction. It does not depend on where it lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoded {
+    pub operation: Operation,
+    pub width: Width,
+    /// The destination, the source, and the third operand of the 80186's IMUL.
+    pub operands: [Operand; 3],
+    /// The segment that a string instruction or XLAT reads from.
+    pub segment: Segment,
+    pub repeat: Option<Repeat>,
+    /// Its bytes, prefixes included.
+    pub length: u8,
+    /// The clocks that it always takes. A branch, a count or an odd address adds more.
+    pub cycles: u16,
+}
+
+/// What an instruction does. Families that share their operands and rules are grouped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Alu(Alu),
+    Shift(Shift),
+    Branch(Condition),
+    String(Primitive),
+    /// An instruction for a coprocessor.
+    Escape,
+    Other(Mnemonic),
+}
+
+/// What a conditional transfer asks, named as its mnemonic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    O,
+    No,
+    B,
+    Ae,
+    E,
+    Ne,
+    Be,
+    A,
+    S,
+    Ns,
+    P,
+    Np,
+    L,
+    Ge,
+    Le,
+    G,
+    Loopne,
+    Loope,
+    Loop,
+    Cxz,
+}
+
+impl Condition {
+    /// The conditions of opcodes 70 to 7F and E0 to E3, each at the index of its discriminant.
+    pub const ALL: [Self; 20] = {
+        use Condition::{
+            A, Ae, B, Be, Cxz, E, G, Ge, L, Le, Loop, Loope, Loopne, Ne, No, Np, Ns, O, P, S,
+        };
+        [O, No, B, Ae, E, Ne, Be, A, S, Ns, P, Np, L, Ge, Le, G, Loopne, Loope, Loop, Cxz]
+    };
+}
+
+/// A string instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Movs,
+    Cmps,
+    Scas,
+    Lods,
+    Stos,
+    Ins,
+    Outs,
+}
+
+/// A repeat prefix. Only CMPS and SCAS tell the two apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    WhileEqual,
+    WhileUnequal,
+}
+
+/// Where a value comes from or goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    None,
+    Register(Reg),
+    Segment(Segment),
+    Immediate(u16),
+    Memory(Memory),
+    /// A place in the code, counted from the next instruction.
+    Relative(u16),
+    /// A place in the code, in any segment.
+    Far {
+        segment: u16,
+        offset: u16,
+    },
+    /// An offset and a segment, in memory.
+    FarMemory(Memory),
+}
+
+/// An addressing mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    pub segment: Segment,
+    pub base: Reg,
+    pub index: Reg,
+    pub displacement: u16,
+}
+
+impl Memory {
+    /// What one register points at.
+    #[inline(always)]
+    pub const fn at(segment: Segment, base: Reg) -> Self {
+        Self { segment, base, index: Reg::Zero, displacement: 0 }
+    }
+
+    /// The effective address.
+    #[inline(always)]
+    pub fn offset(self, registers: &Registers) -> u16 {
+        let sum = registers.word(self.base).wrapping_add(registers.word(self.index));
+        sum.wrapping_add(self.displacement)
+    }
+}

@@ -1,0 +1,55 @@
+//! The Intel 8086, 8088 and 80186.
+//!
+//! [`decode`] turns bytes into a compact instruction, priced by [`timing`], and [`execute`]
+//! says what it does. That alone is a whole emulator, and it is what a single step uses.
+//! A free run goes through [`threaded`], which strings the common instructions into blocks of
+//! specialised handlers and leaves all that is rare to `execute`.
+
+mod access;
+mod alu;
+mod core;
+mod decode;
+mod disassemble;
+mod execute;
+mod fetch;
+mod flags;
+mod instruction;
+mod mutate;
+mod registers;
+mod state;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod threaded;
+mod timing;
+
+use self::core::X86;
+use super::Model;
+use crate::image::Address;
+use state::Chip;
+
+/// The 8086. The 8088 runs the same code.
+pub static I8086: Model = Model {
+    name: "8086",
+    aliases: &["8088"],
+    registers: &self::core::REGISTERS,
+    code_unit: 1,
+    data_origin: Address(0),
+    core: Some(|_| Box::new(X86::new(Chip::I8086))),
+    encoder: None,
+    decode: |bytes, pointer| disassemble::disassemble(Chip::I8086, bytes, pointer),
+    mutations: |bytes, _| mutate::mutations(Chip::I8086, bytes),
+};
+
+/// The 80186, without its on-chip peripherals. The 80188 runs the same code.
+pub static I80186: Model = Model {
+    name: "80186",
+    aliases: &["80188", "186"],
+    registers: &self::core::REGISTERS,
+    code_unit: 1,
+    data_origin: Address(0),
+    core: Some(|_| Box::new(X86::new(Chip::I80186))),
+    encoder: None,
+    decode: |bytes, pointer| disassemble::disassemble(Chip::I80186, bytes, pointer),
+    mutations: |bytes, _| mutate::mutations(Chip::I80186, bytes),
+};

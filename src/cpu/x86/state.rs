@@ -1,0 +1,96 @@
+//! All that the processor remembers between instructions.
+
+use super::flags::{CF, DF, IF, OF, PF, SF, Status, TF, ZF};
+use super::instruction::Condition;
+use super::registers::{Reg, Registers, Segment, Width};
+use crate::cpu::Cost;
+use crate::image::Address;
+
+/// The bits of FLAGS that always read as 1.
+const ALWAYS_SET: u16 = 0xF002;
+
+/// A member of the family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chip {
+    I8086,
+    I80186,
+}
+
+/// A processor's state.
+#[derive(Clone, Copy, Debug)]
+pub struct Cpu {
+    pub chip: Chip,
+    pub registers: Registers,
+    pub ip: u16,
+    pub status: Status,
+    /// TF, IF and DF, at their places in FLAGS.
+    pub control: u16,
+    pub cost: Cost,
+}
+
+impl Cpu {
+    /// A processor with every register and flag 0. That includes CS, as no BIOS will run.
+    pub fn new(chip: Chip) -> Self {
+        let (registers, status) = (Registers::ZERO, Status::from_bits(0));
+        Self { chip, registers, ip: 0, status, control: 0, cost: Cost::default() }
+    }
+
+    /// The FLAGS register.
+    pub fn flags(&self) -> u16 {
+        ALWAYS_SET | self.control | self.status.bits()
+    }
+
+    /// Sets the FLAGS register.
+    pub fn set_flags(&mut self, bits: u16) {
+        self.control = bits & (TF | IF | DF);
+        self.status = Status::from_bits(bits);
+    }
+
+    /// Whether each instruction is to be followed by interrupt 1.
+    #[inline]
+    pub fn is_single_stepping(&self) -> bool {
+        self.control & TF != 0
+    }
+
+    /// The physical address of an offset in the code segment.
+    #[inline]
+    pub fn code_address(&self, offset: u16) -> Address {
+        self.registers.physical(Segment::Cs, offset)
+    }
+
+    /// What a string instruction adds to SI and DI.
+    #[inline(always)]
+    pub fn stride(&self, width: Width) -> i16 {
+        let size = width.bytes() as i16;
+        if self.control & DF == 0 { size } else { -size }
+    }
+
+    /// Whether a conditional transfer is taken. The loops count CX down first.
+    #[inline(always)]
+    pub fn decide(&mut self, condition: Condition) -> bool {
+        let status = self.status;
+        let less = status.has(SF) != status.has(OF);
+        match condition {
+            Condition::O => status.has(OF),
+            Condition::No => !status.has(OF),
+            Condition::B => status.has(CF),
+            Condition::Ae => !status.has(CF),
+            Condition::E => status.has(ZF),
+            Condition::Ne => !status.has(ZF),
+            Condition::Be => status.has(CF) | status.has(ZF),
+            Condition::A => !(status.has(CF) | status.has(ZF)),
+            Condition::S => status.has(SF),
+            Condition::Ns => !status.has(SF),
+            Condition::P => status.has(PF),
+            Condition::Np => !status.has(PF),
+            Condition::L => less,
+            Condition::Ge => !less,
+            Condition::Le => less | status.has(ZF),
+            Condition::G => !(less | status.has(ZF)),
+            Condition::Loopne => self.registers.advance(Reg::Cx, -1) != 0 && !status.has(ZF),
+            Condition::Loope => self.registers.advance(Reg::Cx, -1) != 0 && status.has(ZF),
+            Condition::Loop => self.registers.advance(Reg::Cx, -1) != 0,
+            Condition::Cxz => self.registers.word(Reg::Cx) == 0,
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the core, alone and in a machine.
+
+mod vectors;

@@ -1,0 +1,75 @@
+//! One step of a block, and what the handlers share while they run.
+
+use crate::cpu::x86::instruction::{Decoded, Memory};
+use crate::cpu::x86::registers::{Reg, Segment};
+use crate::cpu::x86::state::Cpu;
+use crate::cpu::{Bus, Stop};
+
+/// Runs the first of some ops, and goes on with whichever comes next.
+pub type Handler = fn(&mut Cpu, &mut Run<'_>, &[Op]);
+
+/// For each offset in a segment, the index of the block that starts there, or 0.
+pub type Entries = [u16; 1 << 16];
+
+/// An instruction, laid out for its handler.
+#[derive(Clone, Copy)]
+pub struct Op {
+    pub handler: Handler,
+    /// The registers of its first and second operands, where they are registers.
+    pub registers: [Reg; 2],
+    pub memory: Memory,
+    /// Its immediate operand, or where it jumps to.
+    pub immediate: u16,
+    /// Where it lies.
+    pub ip: u16,
+    /// Where the next instruction lies.
+    pub next_ip: u16,
+    /// The work of its block, if control leaves it here.
+    pub tally: Tally,
+}
+
+impl Op {
+    /// An op with no operands and no length.
+    pub fn bare(handler: Handler, ip: u16, tally: Tally) -> Self {
+        let (registers, memory) = ([Reg::Zero; 2], Memory::at(Segment::Ds, Reg::Zero));
+        Self { handler, registers, memory, immediate: 0, ip, next_ip: ip, tally }
+    }
+}
+
+/// The work from the start of a block.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub cycles: u16,
+    pub instructions: u8,
+}
+
+impl Tally {
+    /// This work and one more instruction.
+    pub fn and(self, decoded: &Decoded) -> Self {
+        Self { cycles: self.cycles + decoded.cycles, instructions: self.instructions + 1 }
+    }
+
+    /// This work but for its last instruction.
+    pub fn without(self, decoded: &Decoded) -> Self {
+        Self { cycles: self.cycles - decoded.cycles, instructions: self.instructions - 1 }
+    }
+
+    /// Counts this work as done.
+    #[inline(always)]
+    pub fn charge(self, cpu: &mut Cpu) {
+        cpu.cost.cycles = cpu.cost.cycles.wrapping_add(self.cycles.into());
+        cpu.cost.instructions = cpu.cost.instructions.wrapping_add(self.instructions.into());
+    }
+}
+
+/// A run through the blocks of one segment.
+pub struct Run<'a> {
+    pub bus: &'a mut Bus,
+    pub ops: &'a [Op],
+    /// The instruction that each op stands for, if any.
+    pub decoded: &'a [Option<Decoded>],
+    pub entries: &'a Entries,
+    /// The clock count at which to return.
+    pub pause: u64,
+    pub outcome: Result<(), Stop>,
+}
