@@ -3,9 +3,13 @@
 //! Each command is a file with an `Args` and a `run`. A `run` gives the [`Verdict`] of a job that
 //! was done, or the error that kept it from being done.
 
+mod check;
 mod completions;
 mod engine;
+mod moves;
 mod options;
+mod perft;
+mod positions;
 mod search;
 mod terminal;
 
@@ -32,6 +36,12 @@ Exit codes: 0 no finding, 1 findings, 2 the job could not be done.";
 #[derive(Subcommand)]
 enum Command {
     // Comparing
+    /// Compare an engine's moves with the reference's on many positions, and explain each fault
+    Check(check::Args),
+    /// Show an engine's move list beside the reference's
+    Moves(moves::Args),
+    /// Count the leaves of an engine's move tree
+    Perft(perft::Args),
 
     // Searching
     /// Compare two searches node for node, or follow one move for move
@@ -50,6 +60,9 @@ impl Command {
     fn run(self) -> anyhow::Result<Verdict> {
         match self {
             // Comparing
+            Self::Check(args) => check::run(&args),
+            Self::Moves(args) => moves::run(&args),
+            Self::Perft(args) => perft::run(&args),
 
             // Searching
             Self::Search(args) => search::run(&args),

@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use crate::chess::Position;
 
+/// The deepest perft that can be asked for. No deeper one would end.
+pub const DEEPEST: i64 = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,

@@ -3,11 +3,16 @@
 //! Every comparison ends in [`Finding`]s, which say all that a report needs. Nothing here knows
 //! any one CPU or engine.
 
+pub mod check;
+mod explain;
 mod finding;
 mod invocation;
 mod limit;
+pub mod lists;
 pub mod parallel;
+pub mod perft;
 mod place;
+mod probe;
 pub mod search;
 
 pub use finding::{Finding, FindingKind, Note, SquareMap};

@@ -3,6 +3,7 @@
 use super::search::Searcher;
 use super::{Engine, EngineError, EngineFault};
 use crate::chess::{Move, Position};
+use crate::cpu::Cost;
 use crate::machine::{SharedObserver, Usage};
 
 /// The leaves below a position, as an engine counts them for itself.
@@ -39,6 +40,11 @@ pub trait Driver: Engine {
     /// The first fault since this was last asked that did not stop the engine: a stack overrun.
     fn take_lapse(&mut self) -> Option<EngineFault> {
         None
+    }
+
+    /// The work that its machine has done so far.
+    fn cost(&self) -> Cost {
+        Cost::default()
     }
 
     /// What it has needed of its machine so far.

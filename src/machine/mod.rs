@@ -81,6 +81,13 @@ pub trait Observer {
     fn executed(&mut self, at: Address, machine: &dyn Machine);
 }
 
+/// An observer that takes no notice, for when only the history of a fault is wanted.
+pub struct Unobtrusive;
+
+impl Observer for Unobtrusive {
+    fn executed(&mut self, _: Address, _: &dyn Machine) {}
+}
+
 /// An observer that its owner can still reach while a machine holds it.
 pub type SharedObserver = Rc<RefCell<dyn Observer>>;
 

@@ -8,6 +8,7 @@ mod draft;
 pub mod file;
 mod games;
 mod generate;
+mod plan;
 mod sound;
 mod suite;
 #[cfg(test)]
@@ -15,5 +16,5 @@ mod tests;
 mod themes;
 mod vary;
 
-#[allow(unused_imports)]
 pub use self::{generate::generated, sound::is_sound, suite::suite, vary::varied};
+pub use plan::{Entry, Plan, Shard};

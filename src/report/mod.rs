@@ -4,6 +4,9 @@
 //! styles, which the command line drops when its output is not a terminal.
 
 pub mod board;
+pub mod check;
 pub mod json;
+pub mod lists;
+pub mod perft;
 pub mod search;
 pub mod text;

@@ -1,0 +1,98 @@
+//! `retroperft check`.
+
+use std::time::Duration;
+
+use super::engine::EngineArgs;
+use super::options::{self, Format, FormatArgs, RunArgs};
+use super::positions::PositionArgs;
+use super::{Verdict, terminal};
+use crate::diagnostic::Diagnostic;
+use crate::diff::Limit;
+use crate::diff::check::{self, Ending, Progress, Results, Settings};
+use crate::report;
+use crate::report::text::{counted, thousands};
+
+/// How many built-in positions are taken unless `--count` or `--time` says otherwise.
+const POSITIONS: u64 = 10_000;
+/// How many problems of position files are printed. The rest are counted.
+const PROBLEMS_SHOWN: u64 = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// Plies to compare below each position; it caps the depths that a file gives
+    /// [default: 1, with a sample at 3; for a process, 1 to 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=options::DEEPEST))]
+    depth: Option<u32>,
+    /// Go on for this long, shrinking included, in place of 10,000 positions
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    time: Option<Duration>,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    output: FormatArgs,
+    #[command(flatten)]
+    positions: PositionArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
+    let settings = Settings {
+        depth: args.depth,
+        seed: args.run.seed,
+        jobs: args.run.jobs(),
+        limit: args.time.map_or(limit, |time| limit.within(time)),
+        invocation: args.engine.invocation(),
+    };
+    let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(POSITIONS));
+    let entries = plan.entries()?;
+    let engine = args.engine.open()?;
+
+    let bar = terminal::progress(plan.length(), "positions");
+    let mut problems = 0;
+    let results = check::check(&*engine, entries, &settings, |progress| match progress {
+        Progress::Counted(tally) => {
+            bar.set_position(tally.positions + tally.skipped);
+            if tally.failing > 0 {
+                bar.set_message(format!("({} failing)", thousands(tally.failing)));
+            }
+        }
+        Progress::Problem(problem) => {
+            problems += 1;
+            if problems <= PROBLEMS_SHOWN {
+                bar.suspend(|| terminal::tell(&Diagnostic::error(problem.to_string())));
+            }
+        }
+        Progress::Explaining => bar.set_message("(explaining the failures)"),
+    })?;
+    bar.finish_and_clear();
+    if problems > PROBLEMS_SHOWN {
+        let more = counted(problems - PROBLEMS_SHOWN, "more problem");
+        terminal::tell(&Diagnostic::error(format!("the files of positions have {more}")));
+    }
+    if results.tally.positions == 0 {
+        anyhow::bail!("nothing was compared: {}", why_nothing(&results));
+    }
+
+    match args.output.format {
+        Format::Text => terminal::print(&report::check::text(&*engine, &results))?,
+        Format::Json => terminal::print_json(&report::check::json(&*engine, &results))?,
+    }
+    let is_incomplete = problems > 0 || results.ending == Ending::Interrupted;
+    Ok(match Verdict::of(&results.findings) {
+        Verdict::Clean if is_incomplete => Verdict::Incomplete,
+        verdict => verdict,
+    })
+}
+
+fn why_nothing(results: &Results) -> String {
+    match (&results.tally.skip_reason, results.ending) {
+        (Some(reason), _) => format!("the engine can represent none of the positions ({reason})"),
+        (None, Ending::Interrupted) => "interrupted".to_owned(),
+        (None, Ending::OutOfTime) => {
+            "the time was up before the first position was done".to_owned()
+        }
+        (None, _) => "there were no positions".to_owned(),
+    }
+}

@@ -1,0 +1,31 @@
+//! `retroperft moves`.
+
+use super::engine::EngineArgs;
+use super::options::{self, Format, FormatArgs};
+use super::{Verdict, terminal};
+use crate::chess::Position;
+use crate::diff::lists::lists;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// The position
+    #[arg(long, value_name = "FEN", value_parser = options::fen, default_value = "startpos")]
+    fen: Position,
+    #[command(flatten)]
+    output: FormatArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let engine = args.engine.open()?;
+    let lists = lists(&*engine, &args.fen, &args.engine.invocation())?;
+    match args.output.format {
+        Format::Text => terminal::print(&report::lists::text(engine.name(), &args.fen, &lists))?,
+        Format::Json => {
+            terminal::print_json(&report::lists::json(engine.name(), &args.fen, &lists))?
+        }
+    }
+    Ok(Verdict::of(&lists.findings))
+}

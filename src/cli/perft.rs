@@ -1,0 +1,38 @@
+//! `retroperft perft`.
+
+use super::engine::EngineArgs;
+use super::options::{self, Format, FormatArgs, RunArgs};
+use super::{Verdict, terminal};
+use crate::chess::Position;
+use crate::diff::perft::perft;
+use crate::report::perft::{Detail, json, text};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// The position
+    #[arg(long, value_name = "FEN", value_parser = options::fen, default_value = "startpos")]
+    fen: Position,
+    /// Plies to count
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=options::DEEPEST))]
+    depth: u32,
+    /// Print the count below each move, as Stockfish does
+    #[arg(long)]
+    divide: bool,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    output: FormatArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let engine = args.engine.open()?;
+    let count = perft(&*engine, &args.fen, args.depth, args.run.jobs(), &args.engine.invocation())?;
+    let detail = if args.divide { Detail::Divide } else { Detail::Total };
+    match args.output.format {
+        Format::Text => terminal::print(&text(&count, detail))?,
+        Format::Json => terminal::print_json(&json(engine.name(), &args.fen, args.depth, &count))?,
+    }
+    Ok(Verdict::of(&count.findings))
+}

@@ -1,0 +1,34 @@
+//! How deep to look when the user does not say.
+
+use crate::chess::{Position, Rules};
+use crate::engine::{Access, Driver};
+use crate::reference;
+
+/// The depth for the position at `place` in a run.
+///
+/// Where each make and unmake is read back, depth 1 shows nearly everything. What only shows
+/// further down, such as one undo slot in place of a stack, is left to a seeded sample. Other
+/// engines are looked at as deep as a budget of leaves allows.
+pub fn choose(
+    driver: &dyn Driver,
+    rules: Rules,
+    position: &Position,
+    seed: u64,
+    place: u64,
+) -> u32 {
+    let mut rng = fastrand::Rng::with_seed(seed.rotate_left(32) ^ place.wrapping_mul(GOLDEN_RATIO));
+    let mut one_in = |times: u32| rng.u32(..times) == 0;
+    let leaves = match driver.access() {
+        _ if driver.counts_for_itself() && one_in(50) => 20_000,
+        _ if driver.counts_for_itself() => 1_000,
+        Access::ReadBack if one_in(500) => 20_000,
+        Access::MakeUnmake if one_in(50) => 20_000,
+        Access::MakeUnmake => return 2,
+        Access::ReadBack | Access::Lists => return 1,
+    };
+    let fits = |&depth: &u32| reference::perft(position, rules, depth) <= leaves;
+    (2..=3).take_while(fits).last().unwrap_or(1)
+}
+
+/// Spreads neighbouring places over all 64 bits.
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;

@@ -1,0 +1,156 @@
+//! One thread's part in a check: a batch of positions at a time.
+
+use std::time::{Duration, Instant};
+
+use super::{Problem, Settings, Tally, depth};
+use crate::chess::{Position, Rules};
+use crate::diff::Limit;
+use crate::diff::probe::{Case, Failure, Outcome, Probe, Stage, Symptom};
+use crate::engine::{Blueprint, EngineError};
+use crate::positions::Entry;
+use crate::reference;
+
+/// Enough emulated positions that threads seldom meet at the queue.
+const BATCH: usize = 64;
+/// A process that fails after this long has hung, not crashed.
+const HANG: Duration = Duration::from_secs(1);
+
+/// Entries in batches. Those that may take long, such as a process's or a file's deep counts,
+/// go one at a time.
+pub fn batches(
+    engine: &dyn Blueprint,
+    mut entries: impl Iterator<Item = (u64, Entry)> + Send,
+) -> impl Iterator<Item = Vec<(u64, Entry)>> + Send {
+    let size = if engine.program().is_some() { BATCH } else { 1 };
+    let is_deep =
+        |entry: &Entry| matches!(entry, Entry::Record(_, r) if r.expected.iter().any(|c| c.0 > 2));
+    std::iter::from_fn(move || {
+        let mut batch: Vec<(u64, Entry)> = Vec::with_capacity(size);
+        while batch.len() < size && !batch.last().is_some_and(|(_, entry)| is_deep(entry)) {
+            let Some(next) = entries.next() else { break };
+            batch.push(next);
+        }
+        (!batch.is_empty()).then_some(batch)
+    })
+}
+
+/// What came of one batch.
+#[derive(Default)]
+pub struct Batch {
+    pub tally: Tally,
+    /// The failures of each position that had any.
+    pub failures: Vec<Vec<Failure>>,
+    pub problems: Vec<Problem>,
+    /// Whether the limit was reached before its end.
+    pub is_cut_short: bool,
+}
+
+/// A running engine and the settings that it is checked with.
+pub struct Scanner<'a> {
+    probe: Probe<'a>,
+    settings: &'a Settings,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn start(
+        engine: &'a dyn Blueprint,
+        settings: &'a Settings,
+        limit: Limit,
+    ) -> Result<Self, EngineError> {
+        Ok(Self { probe: Probe::start(engine, limit)?, settings })
+    }
+
+    pub fn scan(&mut self, entries: Vec<(u64, Entry)>) -> Result<Batch, EngineError> {
+        let mut batch = Batch::default();
+        let cost_before = self.probe.driver.cost();
+        for (place, entry) in entries {
+            match entry.position() {
+                Ok(position) => {
+                    let depth = self.depth(&position, place, &entry, &mut batch);
+                    self.compare(&Case::new(position, depth), &mut batch)?;
+                }
+                Err(record) => {
+                    batch.tally.bad_records += 1;
+                    batch.problems.push(Problem::Unreadable(record.clone()));
+                }
+            }
+            if batch.is_cut_short {
+                break;
+            }
+        }
+        batch.tally.work = std::mem::take(&mut self.probe.work);
+        batch.tally.usage = self.probe.driver.usage();
+        batch.tally.usage.iter_mut().for_each(|usage| usage.cost = usage.cost - cost_before);
+        Ok(batch)
+    }
+
+    /// The depth for an entry. A file's counts are checked against the reference on the way.
+    fn depth(&self, position: &Position, place: u64, entry: &Entry, batch: &mut Batch) -> u32 {
+        let Settings { depth: cap, seed, .. } = *self.settings;
+        let mut deepest = None;
+        if let Entry::Record(file, record) = entry {
+            for &(depth, given) in &record.expected {
+                let right = Some(depth).filter(|&depth| cap.is_none_or(|cap| depth <= cap));
+                let Some(right) = right.and_then(|depth| self.count(position, depth)) else {
+                    batch.tally.counts_left_out += 1;
+                    continue;
+                };
+                batch.tally.counts_checked += 1;
+                deepest = deepest.max(Some(depth.max(1)));
+                if right != given {
+                    batch.tally.wrong_counts += 1;
+                    let (file, line) = (file.clone(), record.line);
+                    batch.problems.push(Problem::WrongCount { file, line, depth, given, right });
+                }
+            }
+        }
+        let chosen = || depth::choose(&*self.probe.driver, self.probe.rules, position, seed, place);
+        deepest.or(cap).unwrap_or_else(chosen)
+    }
+
+    /// The reference's count under the whole rules, unless the limit is reached first.
+    fn count(&self, position: &Position, depth: u32) -> Option<u64> {
+        /// The reference counts this deep in a fraction of a second.
+        const QUICK: u32 = 4;
+        if depth <= QUICK {
+            return Some(reference::perft(position, Rules::STANDARD, depth));
+        }
+        let moves = reference::moves(position, Rules::STANDARD);
+        let below = |&mv| self.count(&position.after(mv), depth - 1);
+        moves.iter().map(|mv| below(mv).filter(|_| !self.probe.limit.is_reached())).sum()
+    }
+
+    fn compare(&mut self, case: &Case, batch: &mut Batch) -> Result<(), EngineError> {
+        let tally = &mut batch.tally;
+        let started = self.probe.driver.counts_for_itself().then(Instant::now);
+        match self.probe.examine(case)? {
+            Outcome::Unfinished => batch.is_cut_short = true,
+            Outcome::Skipped(reason) => {
+                tally.skipped += 1;
+                tally.skip_reason.get_or_insert(reason);
+            }
+            Outcome::Compared(failures) => {
+                tally.positions += 1;
+                tally.deep += u64::from(case.depth > 1);
+                tally.deepest = tally.deepest.max(case.depth);
+                let is_fault = |failure: &Failure| matches!(failure.symptom, Symptom::Fault { .. });
+                if let Some(started) = started.filter(|_| failures.iter().any(is_fault)) {
+                    tally.restarts += 1;
+                    tally.hangs += u64::from(started.elapsed() >= HANG);
+                }
+                if let Some(first) = failures.first() {
+                    tally.failing += 1;
+                    tally.failing_at_once += u64::from(is_at_once(first));
+                    batch.failures.push(failures);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_at_once(failure: &Failure) -> bool {
+    let is_later =
+        matches!(failure.symptom, Symptom::State { stage: Stage::Make(_) | Stage::Unmake(_), .. });
+    failure.line.is_empty() && !is_later
+}

@@ -1,0 +1,186 @@
+//! Sorting witnesses into faults.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::experiment::Experiments;
+use super::lab::Lab;
+use super::pattern::Pattern;
+use super::shrink::shrink;
+use super::signature::{Class, Signature};
+use super::topic::Topic;
+use super::writeup::write_up;
+use crate::chess::Rules;
+use crate::diff::probe::{Failure, Probe};
+use crate::diff::{Finding, Invocation, Limit};
+use crate::engine::{Blueprint, EngineError};
+
+/// How many failures of each signature are kept and shrunk.
+const EXAMPLES: usize = 2;
+/// How many different sets of signatures are told apart when positions are counted.
+const MOST_COMBINATIONS: usize = 4096;
+/// How long a process may take over one step of an explanation. It may be slow, or hang.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// The failures of a run, in memory that does not grow with its length.
+#[derive(Debug, Default)]
+pub struct Evidence {
+    /// For each signature, the failures with the fewest men, and of those the earliest.
+    examples: BTreeMap<Signature, Vec<Failure>>,
+    /// How many positions showed just these signatures.
+    positions: BTreeMap<BTreeSet<Signature>, u64>,
+}
+
+impl Evidence {
+    /// Takes in the failures of one position.
+    pub fn add(&mut self, failures: Vec<Failure>, rules: Rules) {
+        let mut signatures = BTreeSet::new();
+        for failure in failures {
+            let signature = Signature::of(&failure, rules);
+            if signatures.insert(signature.clone()) {
+                let examples = self.examples.entry(signature).or_default();
+                let place = examples.partition_point(|kept| kept.men() <= failure.men());
+                examples.insert(place, failure);
+                examples.truncate(EXAMPLES);
+            }
+        }
+        if self.positions.len() >= MOST_COMBINATIONS && !self.positions.contains_key(&signatures) {
+            signatures = signatures.into_iter().take(1).collect();
+        }
+        *self.positions.entry(signatures).or_default() += 1;
+    }
+
+    /// Whether there were no failures.
+    pub fn is_empty(&self) -> bool {
+        self.examples.is_empty()
+    }
+
+    /// The failure with the fewest men of each signature.
+    pub fn examples(&self) -> impl Iterator<Item = &Failure> {
+        self.examples.values().filter_map(|examples| examples.first())
+    }
+
+    fn positions_with(&self, is_wanted: impl Fn(&Signature) -> bool) -> u64 {
+        let sets =
+            self.positions.iter().filter(|(signatures, _)| signatures.iter().any(&is_wanted));
+        sets.map(|(_, positions)| positions).sum()
+    }
+}
+
+/// Witnesses that have one cause.
+pub struct Group {
+    /// The shrunk failures, plainest first.
+    pub witnesses: Vec<Failure>,
+    /// The experiments on the first, and their pattern.
+    pub study: Option<(Experiments, Pattern)>,
+    topics: Vec<Topic>,
+    signatures: BTreeSet<Signature>,
+}
+
+impl Group {
+    fn meets(&self, other: &Self) -> bool {
+        let have_one_pattern = match (&self.study, &other.study) {
+            // No attack at all is seen, or every sort of man fails on the same squares.
+            (Some((ours, pattern)), Some((theirs, other))) if pattern == other => {
+                ours.is_attacker == theirs.is_attacker
+                    && (pattern.is_about_squares() || pattern.is_everywhere() && ours.is_attacker)
+            }
+            _ => false,
+        };
+        have_one_pattern || self.topics.iter().any(|a| other.topics.iter().any(|b| a.meets(b)))
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.witnesses.extend(other.witnesses);
+        self.topics.extend(other.topics);
+        self.signatures.extend(other.signatures);
+    }
+
+    fn study(&mut self, lab: &mut Lab<'_>) {
+        let rules = lab.rules();
+        let plainness = |w: &Failure| (w.case.depth, w.line.len(), w.men(), Class::of(w, rules));
+        self.witnesses.sort_by_cached_key(|w| (plainness(w), w.scene().in_check()));
+        let witness = &self.witnesses[0];
+        lab.allows_unsound = !crate::positions::is_sound(&witness.case.root);
+        let experiments = Experiments::on(lab, witness);
+        // Half of the experiments would give a pattern that is wrong.
+        let experiments = experiments.filter(|_| !lab.probe.limit.is_reached());
+        let Some(experiments) = experiments.filter(|e| e.trials.iter().any(|t| t.fails)) else {
+            return;
+        };
+        let is_about_a_man =
+            self.topics.iter().any(|t| (Topic::PawnAttack..=Topic::King).contains(t));
+        if let Some(trial) = experiments.trials.first().filter(|_| is_about_a_man) {
+            let stand_ins = experiments.stand_ins.iter();
+            self.topics.extend(stand_ins.map(|&role| Topic::of_man(role, trial.from, trial.to)));
+        }
+        let pattern = Pattern::find(&experiments.trials);
+        self.study = Some((experiments, pattern));
+    }
+}
+
+/// Joins groups that meet, each to the earliest.
+fn joined(groups: Vec<Group>) -> Vec<Group> {
+    let mut joined: Vec<Group> = Vec::new();
+    for group in groups {
+        let mut met: Vec<Group> = joined.extract_if(.., |other| other.meets(&group)).collect();
+        met.push(group);
+        joined.extend(met.into_iter().reduce(|mut all, next| {
+            all.absorb(next);
+            all
+        }));
+    }
+    joined
+}
+
+/// One finding for each fault behind the evidence, the most frequent first.
+///
+/// If `limit` is reached, the rarer kinds of failure are left unexplained, but there is always at
+/// least one finding.
+pub fn explain(
+    engine: &dyn Blueprint,
+    evidence: &Evidence,
+    invocation: &Invocation,
+    limit: Limit,
+) -> Result<Vec<Finding>, EngineError> {
+    let rules = engine.rules();
+    let mut lab = Lab { probe: Probe::start(engine, limit)?, allows_unsound: false };
+    let is_slow = lab.probe.driver.counts_for_itself();
+    let step = |limit: Limit| if is_slow { limit.within(PATIENCE) } else { limit };
+
+    let mut kinds: Vec<_> = evidence.examples.iter().collect();
+    kinds
+        .sort_by_cached_key(|(kind, _)| std::cmp::Reverse(evidence.positions_with(|s| s == *kind)));
+    let examples = (0..EXAMPLES).flat_map(|round| {
+        kinds
+            .iter()
+            .filter_map(move |&(signature, examples)| Some((signature, examples.get(round)?)))
+    });
+    let shrinking = limit.share(0.6);
+    let mut groups: Vec<Group> = Vec::new();
+    for (signature, example) in examples.take(if is_slow { kinds.len() } else { usize::MAX }) {
+        lab.probe.limit = step(shrinking);
+        let witness = shrink(&mut lab, example.clone());
+        if shrinking.is_reached() && !groups.is_empty() {
+            break;
+        }
+        let (topics, signatures) = (Topic::all_of(&witness, rules), [signature.clone()].into());
+        groups.push(Group { witnesses: vec![witness], study: None, topics, signatures });
+    }
+
+    let mut groups = joined(groups);
+    for group in &mut groups {
+        lab.probe.limit = step(limit);
+        group.study(&mut lab);
+    }
+    let mut findings = Vec::new();
+    for group in joined(groups) {
+        lab.probe.limit = step(limit);
+        let mut finding = write_up(engine, &mut lab, &group, invocation);
+        finding.seen =
+            Some(evidence.positions_with(|signature| group.signatures.contains(signature)));
+        findings.push(finding);
+    }
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.seen));
+    Ok(findings)
+}

@@ -1,0 +1,82 @@
+//! Comparing the position that an engine holds with the one that it should.
+
+use crate::chess::{Castling, Color, Move, Piece, Position, Rules, Setup, Square};
+use crate::engine::Readout;
+use crate::reference;
+
+/// A part of a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Field {
+    /// The men.
+    Board,
+    /// The side to move.
+    Side,
+    /// The castling rights.
+    Castling,
+    /// The en passant square.
+    EnPassant,
+    /// The halfmove clock.
+    Clock,
+}
+
+/// The first part of a position that an engine holds wrongly, with what it holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Discrepancy {
+    /// Each wrong square, with what is on it and what should be.
+    Board(Vec<(Square, Option<Piece>, Option<Piece>)>),
+    /// The side to move.
+    Side(Color),
+    /// The castling rights.
+    Castling { held: Castling, right: Castling },
+    /// The en passant square.
+    EnPassant { held: Option<Square>, right: Option<Square> },
+    /// The halfmove clock.
+    Clock { held: u16, right: u16 },
+}
+
+impl Discrepancy {
+    /// How `held` differs from `position`, whose setup is `right`. What the rules leave out is
+    /// not compared.
+    #[inline]
+    pub fn between(
+        held: &Readout,
+        position: &Position,
+        right: &Setup,
+        rules: Rules,
+    ) -> Option<Self> {
+        if held.board != right.board {
+            let squares = Square::all().map(|at| (at, held.board[at.index()], right.piece_at(at)));
+            return Some(Self::Board(squares.filter(|(_, held, right)| held != right).collect()));
+        }
+        if let Some(side) = held.side.filter(|&side| side != right.side) {
+            return Some(Self::Side(side));
+        }
+        if let Some(held) = held.castling.filter(|&held| rules.castling && held != right.castling) {
+            return Some(Self::Castling { held, right: right.castling });
+        }
+        if let Some(held) =
+            held.en_passant.filter(|&held| rules.en_passant && held != right.en_passant)
+            && (held.is_some() || can_capture_en_passant(position))
+        {
+            return Some(Self::EnPassant { held, right: right.en_passant });
+        }
+        let clock = held.halfmove_clock.filter(|&held| held != right.halfmove_clock)?;
+        Some(Self::Clock { held: clock, right: right.halfmove_clock })
+    }
+
+    /// The part that is wrong.
+    pub fn field(&self) -> Field {
+        match self {
+            Self::Board(_) => Field::Board,
+            Self::Side(_) => Field::Side,
+            Self::Castling { .. } => Field::Castling,
+            Self::EnPassant { .. } => Field::EnPassant,
+            Self::Clock { .. } => Field::Clock,
+        }
+    }
+}
+
+fn can_capture_en_passant(position: &Position) -> bool {
+    let is_en_passant = |mv: &Move| position.is_en_passant(*mv);
+    reference::moves(position, Rules::STANDARD).iter().any(is_en_passant)
+}

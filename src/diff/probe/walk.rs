@@ -1,0 +1,95 @@
+//! The host's walk over the tree of an engine that lists, makes and unmakes moves.
+
+use super::{Discrepancy, Halt, Stage, Symptom, Trial};
+use crate::chess::{Move, Position, Role, Setup};
+use crate::engine::{Access, EngineError};
+use crate::reference;
+
+/// In a case deeper than this, the moves of the last ply are listed but not made.
+const DEEPEST_READ_BACK: u32 = 3;
+
+impl Trial<'_, '_> {
+    pub(super) fn walk(&mut self) -> Result<(), Halt> {
+        let root = self.case.root;
+        self.ask(Stage::SetUp, |engine| engine.set_position(&root))?;
+        self.verify(Stage::SetUp, &root, &root.setup())?;
+        self.visit(&root, self.case.path.len() as u32 + self.case.depth)
+    }
+
+    /// Compares the engine's current position, and those fewer than `plies` below it.
+    fn visit(&mut self, position: &Position, plies: u32) -> Result<(), Halt> {
+        self.carry_on()?;
+        let before = self.probe.driver.cost();
+        let listed = self.ask(Stage::Generate, |engine| engine.moves())?;
+        if self.line.is_empty() {
+            let cost = self.probe.driver.cost() - before;
+            self.probe.work.listing += cost;
+            self.probe.work.slowest_list = self.probe.work.slowest_list.max(cost.cycles);
+        }
+        // A generator that tests legality by make and unmake can spoil its own board. Its list
+        // is then only an echo of that.
+        let setup = position.setup();
+        self.verify(Stage::Generate, position, &setup)?;
+        let mut agreed = reference::moves(position, self.probe.rules);
+        if self.line.is_empty() {
+            self.probe.work.cover(position, &agreed);
+        }
+        self.compare_lists(&listed, &mut agreed);
+
+        let access = self.probe.driver.access();
+        if plies == 1 && (access < Access::ReadBack || self.case.depth > DEEPEST_READ_BACK) {
+            return Ok(());
+        }
+        let forced = self.case.path.get(self.line.len()).copied();
+        for mv in agreed.into_iter().filter(|&mv| forced.is_none_or(|forced| mv == forced)) {
+            if position.piece_at(mv.to).is_some_and(|victim| victim.role == Role::King) {
+                continue;
+            }
+            let child = position.after(mv);
+            if access == Access::Lists {
+                self.visit_afresh(mv, &child, plies - 1)?;
+                continue;
+            }
+            self.ask(Stage::Make(mv), |engine| engine.make(mv))?;
+            self.verify(Stage::Make(mv), &child, &child.setup())?;
+            if plies > 1 {
+                self.line.push(mv);
+                self.visit(&child, plies - 1)?;
+                self.line.pop();
+            }
+            self.ask(Stage::Unmake(mv), |engine| engine.unmake(mv))?;
+            self.verify(Stage::Unmake(mv), position, &setup)?;
+            self.probe.work.moves_made += 1;
+        }
+        Ok(())
+    }
+
+    /// Visits a child for an engine that makes no moves, by giving it the position.
+    fn visit_afresh(&mut self, mv: Move, child: &Position, plies: u32) -> Result<(), Halt> {
+        if Position::try_from(child.setup()).is_err() {
+            return Ok(());
+        }
+        self.line.push(mv);
+        match self.ask(Stage::SetUp, |engine| engine.set_position(child)) {
+            Err(Halt::Error(EngineError::Unrepresentable(_))) => {}
+            other => other.and_then(|()| self.visit(child, plies))?,
+        }
+        self.line.pop();
+        Ok(())
+    }
+
+    /// Reads the engine's position back, if it can be, and ends the case if it is wrong.
+    #[inline]
+    fn verify(&mut self, stage: Stage, position: &Position, setup: &Setup) -> Result<(), Halt> {
+        if self.probe.driver.access() < Access::ReadBack {
+            return Ok(());
+        }
+        let held = self.ask(stage, |engine| engine.read_back())?;
+        let Some(discrepancy) = Discrepancy::between(&held, position, setup, self.probe.rules)
+        else {
+            return Ok(());
+        };
+        self.record(Symptom::State { discrepancy, stage });
+        Err(Halt::Derailed)
+    }
+}

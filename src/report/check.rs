@@ -1,0 +1,187 @@
+//! The results of a check, as text and JSON.
+
+use serde_json::{Value, json};
+
+use super::text::{BAD, GOOD, counted, field, printable, styled, thousands, time_at};
+use super::{json, text};
+use crate::chess::{Legality, Rules};
+use crate::diff::check::{Ending, Results, Tally};
+use crate::engine::{Blueprint, Program};
+
+/// The whole report.
+pub fn text(engine: &dyn Blueprint, results: &Results) -> String {
+    let mut report = headline(engine.name(), results) + "\n";
+    for finding in &results.findings {
+        report += "\n";
+        if let Some(seen) = finding.seen.filter(|_| results.findings.len() > 1) {
+            report += &format!("in {}:\n", counted(seen, "position"));
+        }
+        report += &text::finding(finding);
+    }
+    if !results.advice.is_empty() {
+        report += "\nNearly every position fails, so the manifest may be wrong.\n";
+        report.extend(results.advice.iter().map(|line| format!("  {}\n", printable(line))));
+    }
+    let facts = facts(engine, results);
+    if !results.findings.is_empty() && !facts.is_empty() {
+        report += "\n";
+    }
+    report.extend(facts.iter().map(|(label, line)| field(label, [line])));
+    report
+}
+
+/// The report's first line.
+pub fn headline(name: &str, results: &Results) -> String {
+    let (name, tally) = (printable(name), &results.tally);
+    let positions = counted(tally.positions, "position");
+    match results.findings.len() as u64 {
+        0 if tally.positions == 0 => format!("{name}: nothing was compared"),
+        0 => format!("{name}: {} with the reference on {positions}", styled(GOOD, "agrees")),
+        faults => {
+            let faults = styled(BAD, counted(faults, "fault"));
+            format!("{name}: {faults}, seen in {} of {positions}", thousands(tally.failing))
+        }
+    }
+}
+
+/// Labelled lines on what was covered, what it cost and what was left out. The first two are
+/// given only for a run that passed.
+pub fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String)> {
+    let tally = &results.tally;
+    let mut facts = Vec::new();
+    if results.findings.is_empty() && tally.positions > 0 {
+        facts.push(("covered", covered(tally)));
+        facts.push(("compared", compared(tally)));
+        facts.extend(engine.program().into_iter().flat_map(|program| machine(program, tally)));
+    }
+    facts.extend(rules(engine.rules()).map(|line| ("rules", line)));
+    if let Some(reason) = &tally.skip_reason {
+        let skipped = counted(tally.skipped, "position");
+        facts.push((
+            "skipped",
+            format!("{skipped} that the engine cannot represent (the first: {reason})"),
+        ));
+    }
+    let in_files = [
+        (tally.counts_checked - tally.wrong_counts, "count", "confirmed"),
+        (tally.wrong_counts, "count", "wrong in the file"),
+        (tally.counts_left_out, "deeper count", "left out"),
+        (tally.bad_records, "record", "not read"),
+    ];
+    let in_files = in_files.iter().filter(|(number, ..)| *number > 0);
+    let in_files: Vec<_> =
+        in_files.map(|&(n, noun, fate)| format!("{} {fate}", counted(n, noun))).collect();
+    if !in_files.is_empty() {
+        facts.push(("files", in_files.join(", ")));
+    }
+    facts.extend(match results.ending {
+        Ending::Complete => None,
+        Ending::OutOfTime => Some(("stopped", "the time was up".to_owned())),
+        Ending::Interrupted => Some(("stopped", "interrupted".to_owned())),
+        Ending::Unreliable => {
+            Some(("stopped", format!("the engine failed {} times", tally.restarts)))
+        }
+    });
+    facts
+}
+
+fn covered(Tally { work, .. }: &Tally) -> String {
+    let [en_passant, castling, promotion, check] =
+        [work.en_passant, work.castling, work.promotion, work.check].map(thousands);
+    format!(
+        "{en_passant} with en passant, {castling} with castling, {promotion} with promotion, {check} in check"
+    )
+}
+
+fn compared(tally: &Tally) -> String {
+    let mut line = counted(tally.work.lists, "move list");
+    if tally.work.moves_made > 0 {
+        line += &format!(", {} made and unmade", counted(tally.work.moves_made, "move"));
+    }
+    if tally.deep > 0 {
+        line +=
+            &format!("; {} deeper than one ply, down to {}", thousands(tally.deep), tally.deepest);
+    }
+    line
+}
+
+fn machine(program: &Program, tally: &Tally) -> Vec<(&'static str, String)> {
+    let work = &tally.work;
+    let cycles = |cycles: u64| match program.clock_hz {
+        Some(clock) => format!("{} ({})", counted(cycles, "cycle"), time_at(cycles, clock)),
+        None => counted(cycles, "cycle"),
+    };
+    let clock = program.clock_hz.map_or(String::new(), |hz| format!(" at {} MHz", hz as f64 / 1e6));
+    let cost = if work.listing.cycles == 0 {
+        let instructions = counted(work.listing.instructions / tally.positions, "instruction");
+        format!("a move list takes {instructions} on average; this emulator counts no cycles")
+    } else {
+        let (mean, most) =
+            (cycles(work.listing.cycles / tally.positions), cycles(work.slowest_list));
+        format!("a move list takes {mean} on average and {most} at most{clock}")
+    };
+    let mut memory = format!("{} of ROM", counted(program.image.size() as u64, "byte"));
+    if let Some(usage) = tally.usage {
+        memory += &format!(", {} of RAM", thousands(usage.ram as u64));
+        memory.extend(usage.stack.map(|stack| format!(", of which {stack} are stack")));
+    }
+    vec![("cost", cost), ("memory", memory)]
+}
+
+/// How a rule profile departs from chess, if it does.
+fn rules(rules: Rules) -> Option<String> {
+    let departures = [
+        (rules.legality == Legality::PseudoLegal, "pseudo-legal moves"),
+        (!rules.castling, "no castling"),
+        (!rules.en_passant, "no en passant"),
+        (!rules.promotion, "no promotion"),
+        (rules.promotion && !rules.under_promotion, "no under-promotion"),
+        (!rules.double_step, "no double step"),
+    ];
+    let departures: Vec<_> =
+        departures.iter().filter(|(is, _)| *is).map(|(_, words)| *words).collect();
+    (!departures.is_empty()).then(|| departures.join(", "))
+}
+
+/// The JSON object.
+pub fn json(engine: &dyn Blueprint, results: &Results) -> Value {
+    let (tally, work) = (&results.tally, &results.tally.work);
+    let machine = engine.program().zip(tally.usage).map(|(program, usage)| {
+        json!({
+            "cpu": program.model.name,
+            "clock_hz": program.clock_hz,
+            "instructions": usage.cost.instructions,
+            "cycles": usage.cost.cycles,
+            "mean_list_cycles": work.listing.cycles.checked_div(tally.positions),
+            "most_list_cycles": work.slowest_list,
+            "rom": program.image.size(),
+            "ram": usage.ram,
+            "stack": usage.stack,
+        })
+    });
+    let facts = json!({
+        "engine": engine.name(),
+        "positions": tally.positions,
+        "skipped": tally.skipped,
+        "failing": tally.failing,
+        "ending": match results.ending {
+            Ending::Complete => "complete",
+            Ending::OutOfTime => "time",
+            Ending::Interrupted => "interrupted",
+            Ending::Unreliable => "unreliable",
+        },
+        "covered": {
+            "en_passant": work.en_passant,
+            "castling": work.castling,
+            "promotion": work.promotion,
+            "check": work.check,
+        },
+        "bad_records": tally.bad_records,
+        "counts_checked": tally.counts_checked,
+        "wrong_counts": tally.wrong_counts,
+        "counts_left_out": tally.counts_left_out,
+        "machine": machine,
+        "advice": results.advice,
+    });
+    json::verdict(facts, &results.findings)
+}
