@@ -51,7 +51,7 @@ impl Chip {
         if self.has_long_pc() { 0x1_FFFF } else { 0xFFFF }
     }
 
-    /// Where a jump to `target` lands.
+    /// Where a relative jump to `target` lands.
     pub fn landing(self, target: i64) -> u32 {
         target as u32 & if self.flash_words == NEAR_SPAN { NEAR_SPAN - 1 } else { self.pc_mask() }
     }

@@ -114,7 +114,8 @@ impl Program {
                 Operand::Rd(_) | Operand::Twice | Operand::LowPort => decoded.d = value as u8,
                 Operand::Rr(_) | Operand::Port => decoded.r = value as u8,
                 Operand::Bit => decoded.r = 1 << value,
-                Operand::Near | Operand::Far => decoded.k = self.chip.landing(value),
+                Operand::Near => decoded.k = self.chip.landing(value),
+                Operand::Far => decoded.k = value as u32 & self.chip.pc_mask(),
                 Operand::Byte | Operand::NotByte | Operand::Small | Operand::Data => {
                     decoded.k = value as u32;
                 }
