@@ -189,14 +189,12 @@ take_step:
         breq    castle
         rjmp    try_move
 
-; Castling needs a right that both men share, nothing between them, and no attack on the king or
-; on the square that it crosses.
+; Castling needs a right in the rook's corner, nothing on the way there, and no attack on the king
+; or on the square that it crosses. A king away from home finds no right, unless it stands on
+; file b and takes the other king for its rook. That move ends beside a king, so it is taken back.
 castle:
         lds     man, rights
-        index   2 * rights_at, from
-        lpm     tmp, Z
-        and     man, tmp
-        sub     ZL, from
+        ldi     ZL, low(2 * rights_at)  ; ZH is 0 from load_step
         add     ZL, target
         lpm     tmp, Z
         and     man, tmp
@@ -214,7 +212,8 @@ toward_rook:
         mov     target, from
         rcall   is_attacked
         brcs    no_castling
-        halfway target
+        add     target, to              ; halfway
+        lsr     target
         rcall   is_attacked
         brcs    no_castling
         rjmp    try_move

@@ -105,7 +105,8 @@ unmake_mover:
 unmake_rook:
         rcall   is_castling
         brne    make_done
-        halfway YL
+        add     YL, to                  ; halfway from the king's square
+        lsr     YL
         rcall   lift
         mov     YL, target
         rjmp    put

@@ -12,13 +12,16 @@ search:
         ldi     value_l, low(INFINITY)
         ldi     value_h, high(INFINITY)
         movw    beta_l, value_l
+.if low(-INFINITY) != low(INFINITY)
+        ldi     value_l, low(-INFINITY)
+.endif
+        ldi     value_h, high(-INFINITY)
         movw    alpha_l, value_l
-        negate  alpha_h, alpha_l
 
 ; Every node starts here, with its ply, depth and window, and the move that led to it.
 enter_node:
-        ldi     tmp, PLY_CAP
-        cp      ply, tmp
+        mov     tmp, ply
+        cpi     tmp, PLY_CAP
         brne    below_cap
         rcall   evaluate
         rjmp    leave_node
