@@ -3,6 +3,7 @@
 //! Each command is a file with an `Args` and a `run`. A `run` gives the [`Verdict`] of a job that
 //! was done, or the error that kept it from being done.
 
+mod asm;
 mod check;
 mod completions;
 mod engine;
@@ -48,6 +49,8 @@ enum Command {
     Search(Box<search::Args>),
 
     // Assembling
+    /// Assemble a source file
+    Asm(asm::Args),
 
     // Playing
 
@@ -68,6 +71,7 @@ impl Command {
             Self::Search(args) => search::run(&args),
 
             // Assembling
+            Self::Asm(args) => asm::run(&args),
 
             // Playing
 

@@ -10,6 +10,7 @@ mod alu;
 mod core;
 mod decode;
 mod disassemble;
+mod encode;
 mod execute;
 mod fetch;
 mod flags;
@@ -36,7 +37,7 @@ pub static I8086: Model = Model {
     code_unit: 1,
     data_origin: Address(0),
     core: Some(|_| Box::new(X86::new(Chip::I8086))),
-    encoder: None,
+    encoder: Some(&encode::I8086),
     decode: |bytes, pointer| disassemble::disassemble(Chip::I8086, bytes, pointer),
     mutations: |bytes, _| mutate::mutations(Chip::I8086, bytes),
 };
@@ -49,7 +50,7 @@ pub static I80186: Model = Model {
     code_unit: 1,
     data_origin: Address(0),
     core: Some(|_| Box::new(X86::new(Chip::I80186))),
-    encoder: None,
+    encoder: Some(&encode::I80186),
     decode: |bytes, pointer| disassemble::disassemble(Chip::I80186, bytes, pointer),
     mutations: |bytes, _| mutate::mutations(Chip::I80186, bytes),
 };

@@ -1,0 +1,214 @@
+//! The 8086's and 80186's instructions in NASM's syntax.
+//!
+//! The forms come from iced-x86's tables, and iced-x86 encodes them. Every form of a mnemonic is
+//! tried on the operands, and the shortest that fits wins, with NASM's choice in a tie. The bytes
+//! are those of `nasm -f bin` under `cpu 8086` or `cpu 186`.
+
+mod fit;
+mod forms;
+mod operand;
+#[cfg(test)]
+mod tests;
+
+use iced_x86::{Code, Instruction};
+
+use self::fit::{Misfit, Placement};
+use self::forms::{Form, Generation};
+use self::operand::{Kind, Operand, segment_prefix};
+use crate::cpu::{Dialect, Encoder, Scope, Value};
+use crate::diagnostic::{Flaw, Text};
+
+/// The encoder of the 8086 and 8088.
+pub static I8086: Nasm = Nasm(Generation::I8086);
+/// The encoder of the 80186 and 80188.
+pub static I80186: Nasm = Nasm(Generation::I80186);
+
+/// Encodes the instructions of one generation and those before it.
+#[derive(Debug)]
+pub struct Nasm(Generation);
+
+/// An instruction's prefixes, in the order that NASM stores them: repeat, lock and segment.
+#[derive(Debug, Default)]
+struct Prefixes([Option<u8>; 3]);
+
+impl Prefixes {
+    const SEGMENT: usize = 2;
+
+    /// The place and byte of the prefix that `word` names.
+    fn named(word: &str) -> Option<(usize, u8)> {
+        let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
+        match () {
+            () if is(&["rep", "repe", "repz"]) => Some((0, 0xF3)),
+            () if is(&["repne", "repnz"]) => Some((0, 0xF2)),
+            () if is(&["lock"]) => Some((1, 0xF0)),
+            () => Some((Self::SEGMENT, segment_prefix(operand::register(word)?)?)),
+        }
+    }
+
+    fn add(&mut self, (place, byte): (usize, u8), at: Text<'_>) -> Result<(), Flaw> {
+        match self.0[place].replace(byte) {
+            Some(old) if old != byte => Err(at.flaw("this conflicts with an earlier prefix")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Encoder for Nasm {
+    fn dialect(&self) -> Dialect {
+        Dialect::Nasm
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        forms::of(word).is_some() || Prefixes::named(word).is_some()
+    }
+
+    fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
+        let mut prefixes = Prefixes::default();
+        let (mut mnemonic, mut rest) = operand::leading_word(instruction.trim());
+        while let Some(prefix) = Prefixes::named(&mnemonic) {
+            prefixes.add(prefix, mnemonic)?;
+            let after = rest.slice(usize::from(rest.starts_with(':'))..).trim();
+            if after.is_empty() {
+                return Ok(prefixes.0.into_iter().flatten().collect());
+            }
+            (mnemonic, rest) = operand::leading_word(after);
+        }
+        let unknown = || instruction.flaw(format!("`{mnemonic}` is not a known instruction"));
+        let forms = forms::of(&mnemonic).ok_or_else(unknown)?;
+        let operands = rest.operands().into_iter().map(|text| Operand::parse(text, scope));
+        let mut operands = operands.collect::<Result<Vec<_>, _>>()?;
+        for operand in &operands {
+            if let Kind::Memory(memory) = operand.kind
+                && let Some(byte) = memory.segment_prefix
+            {
+                prefixes.add((Prefixes::SEGMENT, byte), operand.text)?;
+            }
+        }
+        complete(&mut operands, forms[0].code, mnemonic);
+
+        let mut bytes: Vec<u8> = prefixes.0.into_iter().flatten().collect();
+        let here = scope.here().wrapping_add(bytes.len() as i64);
+        let placement = Placement { here, least: scope.least_length().saturating_sub(bytes.len()) };
+        bytes.extend(self.choose(forms, &operands, placement).map_err(|misfit| match misfit {
+            Misfit::Value(flaw) => flaw,
+            Misfit::Shape => {
+                instruction.flaw(format!("`{mnemonic}` has no form with these operands"))
+            }
+            Misfit::TooLate => {
+                instruction.flaw("this needs an 80186").with_help(later_help(forms[0]))
+            }
+        })?);
+        Ok(bytes)
+    }
+}
+
+impl Nasm {
+    /// The bytes of the best form for these operands.
+    fn choose(
+        &self,
+        forms: &[Form],
+        operands: &[Operand<'_>],
+        at: Placement,
+    ) -> Result<Vec<u8>, Misfit> {
+        let mut encodings = Vec::new();
+        let mut misfit = Misfit::Shape;
+        let mut memory_size = None;
+        for form in forms {
+            let fitted = form.fit(operands, at);
+            if !matches!(fitted, Err(Misfit::Shape))
+                && let Some(memory) = operands.iter().find(|operand| operand.is_memory())
+                && *memory_size.get_or_insert(form.memory_size()) != form.memory_size()
+            {
+                let help = "put `byte` or `word` before it".to_owned();
+                return Err(memory
+                    .text
+                    .flaw("the size of this operand is not known")
+                    .with_help(help)
+                    .into());
+            }
+            match fitted {
+                Ok(_) if form.generation > self.0 => misfit = Misfit::TooLate,
+                Ok(instruction) => {
+                    encodings.extend(lengthened(instruction, at).filter_map(bytes_of))
+                }
+                Err(Misfit::Shape) => {}
+                Err(other) => misfit = other,
+            }
+        }
+        if let [Operand { kind: Kind::Immediate(target), reach: None, size: None, .. }] = operands
+            && forms[0].code.is_jcc_short()
+        {
+            encodings.extend(long_branch(forms[0].code, *target, at));
+        }
+        let longest = encodings.iter().map(Vec::len).max().unwrap_or(0);
+        let long_enough =
+            encodings.into_iter().filter(|bytes| bytes.len() >= at.least.min(longest));
+        long_enough.min_by_key(Vec::len).ok_or(misfit)
+    }
+}
+
+/// Writes out the operands that NASM lets a source leave unsaid, in the order of iced-x86's forms.
+fn complete<'a>(operands: &mut Vec<Operand<'a>>, family: Code, mnemonic: Text<'a>) {
+    use iced_x86::Mnemonic::{Aad, Aam, Imul, Test, Xchg};
+    let is_register = |operand: &Operand<'_>| matches!(operand.kind, Kind::Register(_));
+    let is_ax =
+        |operand: &Operand<'_>| matches!(operand.kind, Kind::Register(iced_x86::Register::AX));
+    match (family.mnemonic(), &mut operands[..]) {
+        (Aam | Aad, []) => {
+            let ten = Value { number: 10, is_known: true, is_address: false };
+            operands.push(Operand::plain(Kind::Immediate(ten), mnemonic));
+        }
+        (Imul, [first, Operand { kind: Kind::Immediate(_), .. }]) => {
+            let source = *first;
+            operands.insert(1, source);
+        }
+        (Test, [a, b]) if b.is_memory() => std::mem::swap(a, b),
+        (Xchg, [a, b]) if is_register(a) && !is_ax(b) => std::mem::swap(a, b),
+        // In `mov [bx], byte 5` the number gives the size.
+        (_, [memory, Operand { kind: Kind::Immediate(_), size, .. }]) if memory.is_memory() => {
+            memory.size = memory.size.or(*size);
+        }
+        _ => {}
+    }
+}
+
+/// An instruction, then its forms with longer displacements if a length is asked for.
+fn lengthened(shortest: Instruction, at: Placement) -> impl Iterator<Item = Instruction> {
+    let can_grow = at.least > 0
+        && shortest.memory_base() != iced_x86::Register::None
+        && shortest.code() != Code::Xlat_m8;
+    let sizes = shortest.memory_displ_size() + 1..=if can_grow { 2 } else { 0 };
+    [shortest].into_iter().chain(sizes.map(move |size| {
+        let mut longer = shortest;
+        longer.set_memory_displ_size(size);
+        longer
+    }))
+}
+
+/// Branch targets are kept relative, so every instruction is encoded at address 0.
+fn bytes_of(instruction: Instruction) -> Option<Vec<u8>> {
+    let mut encoder = iced_x86::Encoder::new(16);
+    encoder.encode(&instruction, 0).ok()?;
+    Some(encoder.take_buffer())
+}
+
+/// Before the 386 a conditional jump is short, so a long one is its opposite over a near jump.
+fn long_branch(code: Code, target: Value, at: Placement) -> Option<Vec<u8>> {
+    const SHORT: u64 = 2;
+    const NEAR: u64 = 3;
+    let distance = target.number.wrapping_sub(at.here).wrapping_sub(SHORT as i64) as u16;
+    let skip = Instruction::with_branch(code.negate_condition_code(), SHORT + NEAR).ok()?;
+    let jump = Instruction::with_branch(Code::Jmp_rel16, distance.into()).ok()?;
+    Some([bytes_of(skip)?, bytes_of(jump)?].concat())
+}
+
+fn later_help(family: Form) -> Option<String> {
+    use iced_x86::Mnemonic::{Push, Rcl, Rcr, Rol, Ror, Sar, Shl, Shr};
+    match family.code.mnemonic() {
+        Rol | Ror | Rcl | Rcr | Shl | Shr | Sar => {
+            Some("an 8086 shifts only by 1 or by `cl`".into())
+        }
+        Push => Some("an 8086 pushes only registers and memory".into()),
+        _ => None,
+    }
+}

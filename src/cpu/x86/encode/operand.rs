@@ -1,0 +1,242 @@
+//! Operands as NASM writes them.
+
+use iced_x86::Register;
+
+use crate::cpu::{Scope, Value};
+use crate::diagnostic::{Flaw, Text};
+use crate::expr::{self, BinaryOp, Expr, Syntax, UnaryOp};
+
+/// One operand with its keywords.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand<'a> {
+    pub kind: Kind,
+    /// Its bytes, if `byte`, `word` or `dword` says.
+    pub size: Option<usize>,
+    /// Whether `strict` forbids a shorter form than `size`.
+    pub is_strict: bool,
+    pub reach: Option<Reach>,
+    pub text: Text<'a>,
+}
+
+/// What an operand is.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Register(Register),
+    Memory(Memory),
+    Immediate(Value),
+    /// `segment:offset`.
+    Pointer(Value, Value),
+}
+
+/// How far a jump is said to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Short,
+    Near,
+    Far,
+}
+
+/// `[segment: base + index + displacement]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub segment_prefix: Option<u8>,
+    /// A lone SI or DI counts as the base.
+    pub base: Register,
+    pub index: Register,
+    pub displacement: u16,
+    /// The bytes that the displacement takes.
+    pub displacement_size: u32,
+}
+
+impl<'a> Operand<'a> {
+    /// An operand with no keywords.
+    pub fn plain(kind: Kind, text: Text<'a>) -> Self {
+        Self { kind, size: None, is_strict: false, reach: None, text }
+    }
+
+    /// Reads an operand and evaluates what is in it.
+    pub fn parse(text: Text<'a>, scope: &dyn Scope) -> Result<Self, Flaw> {
+        let (mut size, mut is_strict, mut reach, mut rest) = (None, false, None, text);
+        loop {
+            let (word, after) = leading_word(rest);
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            match size_named(&word) {
+                Some(named) => size = Some(named),
+                None if is("strict") => is_strict = true,
+                None if is("short") => reach = Some(Reach::Short),
+                None if is("near") => reach = Some(Reach::Near),
+                None if is("far") => reach = Some(Reach::Far),
+                None if (is("ptr") || is("offset"))
+                    && after.starts_with(|c: char| c == '[' || c.is_alphabetic()) =>
+                {
+                    return Err(
+                        word.flaw(format!("`{word}` is MASM's; NASM's syntax leaves it out"))
+                    );
+                }
+                None => break,
+            }
+            rest = after;
+        }
+        Ok(Self { kind: Kind::parse(rest, scope)?, size, is_strict, reach, text })
+    }
+
+    /// Whether it is in brackets.
+    pub fn is_memory(&self) -> bool {
+        matches!(self.kind, Kind::Memory(_))
+    }
+}
+
+impl Kind {
+    fn parse(text: Text<'_>, scope: &dyn Scope) -> Result<Self, Flaw> {
+        if let Some(register) = register(&text) {
+            return Ok(Self::Register(register));
+        }
+        if is_later_register(&text) {
+            return Err(text.flaw(format!("`{text}` needs an 80386")));
+        }
+        let (prefix, rest) = split_segment(text);
+        if rest.starts_with('[') {
+            if !rest.ends_with(']') {
+                return Err(rest.flaw("expected the operand to end in `]`"));
+            }
+            return Memory::parse(rest.slice(1..rest.len() - 1).trim(), prefix, scope)
+                .map(Self::Memory);
+        }
+        // A colon may also belong to a character constant or to `?`.
+        match text.find(':').filter(|&at| expr::parse(text.slice(..at), Syntax::Nasm).is_ok()) {
+            Some(at) => Ok(Self::Pointer(
+                scope.value(text.slice(..at))?,
+                scope.value(text.slice(at + 1..))?,
+            )),
+            None => scope.value(text).map(Self::Immediate),
+        }
+    }
+}
+
+impl Memory {
+    /// Reads what stands between the brackets.
+    fn parse(inside: Text<'_>, outer_prefix: Option<u8>, scope: &dyn Scope) -> Result<Self, Flaw> {
+        let (early_prefix, rest) = split_segment(inside);
+        let (word, after) = leading_word(rest);
+        let size = size_named(&word);
+        let (late_prefix, sum) = split_segment(if size.is_some() { after } else { rest });
+
+        let mut registers = Vec::new();
+        added_registers(&expr::parse(sum, Syntax::Nasm)?, &mut registers);
+        // With a zero in each register's place, what is left is the displacement.
+        let mut constant = sum.to_string();
+        for (_, name) in &registers {
+            let at = name.span().start - sum.span().start;
+            constant.replace_range(at..at + name.len(), " 0");
+        }
+        let impossible = || {
+            let help = "an address adds `bx` or `bp`, `si` or `di`, and a number".to_owned();
+            sum.flaw("an 8086 cannot form this address").with_help(help)
+        };
+        let value = scope.value(Text::new(&constant, sum.span().start)).map_err(|flaw| {
+            let culprit =
+                constant.get(flaw.span.start.saturating_sub(sum.span().start)..).unwrap_or("");
+            let culprit = leading_word(culprit.into()).0;
+            if register(&culprit).is_some() || is_later_register(&culprit) {
+                impossible()
+            } else {
+                flaw
+            }
+        })?;
+
+        use Register::{BP, BX, DI, SI};
+        let (base, index) = match registers[..] {
+            [] => (Register::None, Register::None),
+            [(base @ (BX | BP | SI | DI), _)] => (base, Register::None),
+            [(base @ (BX | BP), _), (index @ (SI | DI), _)]
+            | [(index @ (SI | DI), _), (base @ (BX | BP), _)] => (base, index),
+            _ => return Err(impossible()),
+        };
+        let displacement = if value.is_known { sized(value, 16, sum)? as u16 } else { 0 };
+        let fits_byte = i8::try_from(displacement as i16).is_ok();
+        let displacement_size = match size {
+            _ if base == Register::None => 2,
+            Some(1) if fits_byte => 1,
+            Some(2) => 2,
+            Some(_) => return Err(inside.flaw("the displacement cannot have this size")),
+            None if value.is_address || !fits_byte => 2,
+            None => u32::from(displacement != 0 || (base, index) == (BP, Register::None)),
+        };
+        let segment_prefix = late_prefix.or(early_prefix).or(outer_prefix);
+        Ok(Self { segment_prefix, base, index, displacement, displacement_size })
+    }
+}
+
+/// Finds the registers that are terms of a sum.
+fn added_registers<'a>(sum: &Expr<'a>, found: &mut Vec<(Register, Text<'a>)>) {
+    match &sum.kind {
+        // `$bx` is a symbol, and its span is longer than its name by the `$`.
+        expr::Kind::Name(name) if sum.span.len() != name.len() + 1 => {
+            found.extend(register(name).map(|register| (register, *name)));
+        }
+        expr::Kind::Unary(UnaryOp::Plus, term) => added_registers(term, found),
+        expr::Kind::Chain(first, links) => {
+            let is_sum = |op: &BinaryOp| matches!(op, BinaryOp::Add | BinaryOp::Subtract);
+            let terms = links.iter().rposition(|(op, _)| !is_sum(op)).map_or(0, |last| last + 1);
+            if terms == 0 {
+                added_registers(first, found);
+            }
+            for (_, term) in links[terms..].iter().filter(|(op, _)| *op == BinaryOp::Add) {
+                added_registers(term, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A value's number, if it fits in `bits`. So that `~0x80` fits a byte, it may be as low as -256.
+pub fn sized(value: Value, bits: u32, text: Text<'_>) -> Result<i64, Flaw> {
+    if !value.is_known || matches!(value.number >> bits, 0 | -1) {
+        return Ok(value.number);
+    }
+    Err(text.flaw(format!("{} does not fit in {bits} bits", value.number)))
+}
+
+/// The name that `text` starts with, and the trimmed rest.
+pub fn leading_word(text: Text<'_>) -> (Text<'_>, Text<'_>) {
+    let length = Syntax::Nasm.name_length(&text);
+    (text.slice(..length), text.slice(length..).trim())
+}
+
+/// Takes `es:` off the front of `text`.
+fn split_segment(text: Text<'_>) -> (Option<u8>, Text<'_>) {
+    let (word, rest) = leading_word(text);
+    match register(&word).and_then(segment_prefix).filter(|_| rest.starts_with(':')) {
+        Some(prefix) => (Some(prefix), rest.slice(1..).trim()),
+        None => (None, text),
+    }
+}
+
+/// The byte that makes an instruction use a segment register.
+pub fn segment_prefix(register: Register) -> Option<u8> {
+    register.is_segment_register().then(|| 0x26 | (register.number() as u8) << 3)
+}
+
+fn size_named(word: &str) -> Option<usize> {
+    let sizes = [("byte", 1), ("word", 2), ("dword", 4)];
+    sizes.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, size)| size)
+}
+
+/// The register with this name, in either case.
+pub fn register(name: &str) -> Option<Register> {
+    const NAMES: [(Register, &[&str]); 3] = [
+        (Register::AL, &["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"]),
+        (Register::AX, &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"]),
+        (Register::ES, &["es", "cs", "ss", "ds"]),
+    ];
+    NAMES.iter().filter(|_| name.len() == 2).find_map(|&(first, names)| {
+        let number = names.iter().position(|known| known.eq_ignore_ascii_case(name))?;
+        Some(first + number as u32)
+    })
+}
+
+fn is_later_register(name: &str) -> bool {
+    let narrow = name.strip_prefix(['e', 'E']).and_then(register);
+    narrow.is_some_and(Register::is_gpr16)
+        || ["fs", "gs"].iter().any(|known| known.eq_ignore_ascii_case(name))
+}
