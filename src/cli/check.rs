@@ -4,19 +4,15 @@ use std::time::Duration;
 
 use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
-use super::positions::PositionArgs;
+use super::positions::{PositionArgs, Problems};
 use super::{Verdict, terminal};
-use crate::diagnostic::Diagnostic;
 use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Results, Settings};
 use crate::report;
-use crate::report::text::{counted, thousands};
+use crate::report::text::thousands;
 
 /// How many built-in positions are taken unless `--count` or `--time` says otherwise.
 const POSITIONS: u64 = 10_000;
-/// How many problems of position files are printed. The rest are counted.
-const PROBLEMS_SHOWN: u64 = 20;
-
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -50,7 +46,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let engine = args.engine.open()?;
 
     let bar = terminal::progress(plan.length(), "positions");
-    let mut problems = 0;
+    let mut problems = Problems::default();
     let results = check::check(&*engine, entries, &settings, |progress| match progress {
         Progress::Counted(tally) => {
             bar.set_position(tally.positions + tally.skipped);
@@ -58,28 +54,17 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
                 bar.set_message(format!("({} failing)", thousands(tally.failing)));
             }
         }
-        Progress::Problem(problem) => {
-            problems += 1;
-            if problems <= PROBLEMS_SHOWN {
-                bar.suspend(|| terminal::tell(&Diagnostic::error(problem.to_string())));
-            }
-        }
+        Progress::Problem(problem) => problems.add(problem, &bar),
         Progress::Explaining => bar.set_message("(explaining the failures)"),
     })?;
     bar.finish_and_clear();
-    if problems > PROBLEMS_SHOWN {
-        let more = counted(problems - PROBLEMS_SHOWN, "more problem");
-        terminal::tell(&Diagnostic::error(format!("the files of positions have {more}")));
-    }
-    if results.tally.positions == 0 {
-        anyhow::bail!("nothing was compared: {}", why_nothing(&results));
-    }
+    let has_problems = problems.finish();
 
     match args.output.format {
         Format::Text => terminal::print(&report::check::text(&*engine, &results))?,
         Format::Json => terminal::print_json(&report::check::json(&*engine, &results))?,
     }
-    let is_incomplete = problems > 0 || results.ending == Ending::Interrupted;
+    let is_incomplete = has_problems || results.ending == Ending::Interrupted;
     Ok(match Verdict::of(&results.findings) {
         Verdict::Clean if is_incomplete => Verdict::Incomplete,
         verdict => verdict,

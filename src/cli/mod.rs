@@ -46,7 +46,7 @@ enum Command {
 
     // Searching
     /// Compare two searches node for node, or follow one move for move
-    Search(Box<search::Args>),
+    Search(search::Args),
 
     // Assembling
     /// Assemble a source file

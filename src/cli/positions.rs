@@ -1,10 +1,15 @@
 //! The flags that say which positions to take.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
-use super::options;
+use indicatif::ProgressBar;
+
+use super::{options, terminal};
 use crate::chess::Position;
+use crate::diagnostic::Diagnostic;
 use crate::positions::{Plan, Shard};
+use crate::report::text::counted;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Positions")]
@@ -28,7 +33,32 @@ impl PositionArgs {
     pub fn plan(&self, seed: u64, built_in_count: Option<u64>) -> Plan {
         let (given, files) = (self.fen.clone(), self.positions.clone());
         let shard = self.shard.unwrap_or_default();
-        let plan = Plan { given, files, count: self.count, seed, shard };
+        let plan = Plan { given, files, suite: None, count: self.count, seed, shard };
         Plan { count: plan.count.or(built_in_count.filter(|_| plan.is_built_in())), ..plan }
+    }
+}
+
+/// The problems of position files. The first few are printed, and the rest only counted.
+#[derive(Default)]
+pub struct Problems(u64);
+
+impl Problems {
+    const SHOWN: u64 = 20;
+
+    /// Counts a problem, and prints it above `bar` if it is among the first.
+    pub fn add(&mut self, problem: impl Display, bar: &ProgressBar) {
+        self.0 += 1;
+        if self.0 <= Self::SHOWN {
+            bar.suspend(|| terminal::tell(&Diagnostic::error(problem.to_string())));
+        }
+    }
+
+    /// Says how many were not printed, and returns whether there were any at all.
+    pub fn finish(self) -> bool {
+        if self.0 > Self::SHOWN {
+            let more = counted(self.0 - Self::SHOWN, "more problem");
+            terminal::tell(&Diagnostic::error(format!("the files of positions have {more}")));
+        }
+        self.0 > 0
     }
 }

@@ -1,18 +1,17 @@
 //! `retroperft search`.
 
-use std::path::PathBuf;
-
 use anyhow::bail;
 
-use super::engine::{ENGINE_HELP, EngineArgs};
-use super::options::{self, Format, FormatArgs, RunArgs};
+use super::engine::EngineArgs;
+use super::options::{Format, FormatArgs, RunArgs};
+use super::positions::{PositionArgs, Problems};
 use super::{Verdict, terminal};
-use crate::chess::Position;
 use crate::diff::Invocation;
 use crate::diff::search::{self, Job};
 use crate::engine::search::Request;
 use crate::engine::{self, Blueprint, ReferenceBlueprint};
-use crate::{positions, report};
+use crate::positions::{Plan, search_suite};
+use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,15 +32,19 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Request::USUAL_MAX_NODES)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_nodes: u64,
-    #[arg(long, value_parser = options::fen)]
-    fen: Option<Position>,
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
     output: FormatArgs,
+    #[command(flatten)]
+    positions: PositionArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let suite = search_suite();
+    let plan = args.positions.plan(args.run.seed, Some(suite.len() as u64));
+    let plan = Plan { suite: Some(suite), ..plan };
+    let entries = plan.entries()?;
     let ours = args.engine.open()?;
     let theirs = args.opponent(ours.as_ref())?;
     let job = Job {
@@ -52,10 +55,14 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         jobs: args.run.jobs(),
         invocation: args.invocation(),
     };
-    let positions = args.fen.into_iter();
-    let progress = terminal::progress(None, "positions");
-    let report = search::run(&job, positions, || progress.inc(1));
-    progress.finish_and_clear();
+
+    let bar = terminal::progress(plan.length(), "positions");
+    let mut problems = Problems::default();
+    let positions = entries
+        .filter_map(|(_, entry)| entry.position().map_err(|bad| problems.add(bad, &bar)).ok());
+    let report = search::run(&job, positions, || bar.inc(1));
+    bar.finish_and_clear();
+    let has_problems = problems.finish();
     let report = report?;
     if report.positions == 0 {
         match &report.skip_reason {
@@ -69,7 +76,10 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         Format::Text => terminal::print(&report::search::as_text(&job, &report))?,
         Format::Json => terminal::print_json(&report::search::as_json(&job, &report))?,
     }
-    Ok(Verdict::of(&report.findings))
+    Ok(match Verdict::of(&report.findings) {
+        Verdict::Clean if has_problems => Verdict::Incomplete,
+        verdict => verdict,
+    })
 }
 
 impl Args {

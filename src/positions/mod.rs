@@ -16,5 +16,10 @@ mod tests;
 mod themes;
 mod vary;
 
-pub use self::{generate::generated, sound::is_sound, suite::suite, vary::varied};
+pub use self::{
+    generate::generated,
+    sound::is_sound,
+    suite::{search_suite, suite},
+    vary::varied,
+};
 pub use plan::{Entry, Plan, Shard};

@@ -43,6 +43,8 @@ pub struct Plan {
     /// Files of positions. With none of these and none given, the plan is the built-in suite,
     /// then generated positions without end.
     pub files: Vec<PathBuf>,
+    /// The built-in positions that come before the generated ones, if not the usual suite.
+    pub suite: Option<&'static [Position]>,
     /// The most positions to take, over all shards.
     pub count: Option<u64>,
     /// The seed of the generated positions.
@@ -104,7 +106,7 @@ impl Plan {
         });
         let seed = self.seed;
         let built_in = self.is_built_in().then(|| {
-            let suite = suite().iter().copied().map(Entry::Position);
+            let suite = self.suite.unwrap_or_else(suite).iter().copied().map(Entry::Position);
             suite.chain((0..).map(move |index| Entry::Generated { seed, index }))
         });
         let given = self.given.clone().into_iter().map(Entry::Position);

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use crate::chess::Position;
 
+static SEARCH_SUITE: LazyLock<Vec<Position>> =
+    LazyLock::new(|| read(include_str!("search.fen")).collect());
+
 static SUITE: LazyLock<Vec<Position>> = LazyLock::new(|| {
-    let lines = include_str!("suite.fen").lines();
-    let fens = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let twins = fens.flat_map(|fen| {
-        let position: Position = fen.parse().expect("the suite holds valid positions");
+    let twins = read(include_str!("suite.fen")).flat_map(|position| {
         let twin = position.setup().swap_colors().try_into();
         [position, twin.expect("the rules are the same for both colours")]
     });
@@ -19,4 +19,14 @@ static SUITE: LazyLock<Vec<Position>> = LazyLock::new(|| {
 /// find the most faults come first.
 pub fn suite() -> &'static [Position] {
     &SUITE
+}
+
+/// The few positions that a search is tried on first.
+pub fn search_suite() -> &'static [Position] {
+    &SEARCH_SUITE
+}
+
+fn read(text: &str) -> impl Iterator<Item = Position> {
+    let fens = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    fens.map(|fen| fen.parse().expect("the suites hold valid positions"))
 }

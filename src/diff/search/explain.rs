@@ -10,11 +10,11 @@ use super::job::{Job, Method};
 use super::seat::{Side, Task};
 use super::shrink::Case;
 use crate::chess::Move;
-use crate::diff::{Finding, FindingKind, Place};
+use crate::diff::explain::add_crash;
+use crate::diff::{Finding, FindingKind};
+use crate::engine::EngineFault;
 use crate::engine::search::{Ending, Iteration};
-use crate::engine::{Crash, EngineFault};
-use crate::image::Address;
-use crate::machine::{Machine, Observer};
+use crate::machine::Unobtrusive;
 use crate::reference::search::Node;
 
 /// The finding of the case `small`, which was shrunk from `first`.
@@ -120,13 +120,6 @@ fn breaches(breach: &Breach) -> Finding {
     finding
 }
 
-/// Makes a machine run an instruction at a time, so that its faults have a place and a history.
-struct Bystander;
-
-impl Observer for Bystander {
-    fn executed(&mut self, _: Address, _: &dyn Machine) {}
-}
-
 fn faults(
     job: &Job<'_>,
     bench: &mut Bench<'_>,
@@ -137,20 +130,11 @@ fn faults(
     let engine = job.theirs.filter(|_| side == Side::Theirs).unwrap_or(job.ours);
     let subject = if side == Side::Theirs { format!("{} ", engine.name()) } else { String::new() };
     let mut finding = Finding::new(FindingKind::Fault, format!("{subject}{}", fault.what));
-    match (&fault.crash, engine.program()) {
-        (Crash::Guard(guard), Some(program)) => {
-            bench.seats()[side as usize].driver.observe(Some(Rc::new(RefCell::new(Bystander))));
-            let again = bench.count(task).ok().and_then(|trial| trial.trouble);
-            let guard = match &again {
-                Some(Trouble::Fault(_, fault)) if let Crash::Guard(seen) = &fault.crash => seen,
-                _ => guard,
-            };
-            finding.place = guard.at.map(|at| Place::in_program(program, at));
-            finding.history =
-                guard.history.iter().map(|&at| Place::in_program(program, at)).collect();
-        }
-        (Crash::Output(lines), _) => finding.note("output", lines.iter().cloned()),
-        _ => {}
+    // On an observed machine, a guard knows its instruction and those before it.
+    bench.seats()[side as usize].driver.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
+    match bench.count(task).ok().and_then(|trial| trial.trouble) {
+        Some(Trouble::Fault(_, again)) => add_crash(&mut finding, engine, &again),
+        _ => add_crash(&mut finding, engine, fault),
     }
     finding
 }

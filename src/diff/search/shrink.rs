@@ -7,9 +7,9 @@ use crate::engine::EngineError;
 use crate::{positions, reference};
 
 /// The nodes that shrinking one case may search.
-const NODE_BUDGET: u64 = 400_000;
+const NODE_BUDGET: u64 = 60_000;
 /// What a try is charged at least, and from an engine that counts no nodes.
-const LEAST_CHARGE: u64 = 500;
+const LEAST_CHARGE: u64 = 100;
 
 /// An iteration that goes wrong.
 #[derive(Clone, Debug)]
