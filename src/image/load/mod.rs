@@ -16,7 +16,7 @@ mod tests;
 pub use format::Format;
 pub use intel::to_intel_hex;
 
-use super::{Address, Image, PlaceError};
+use super::{Address, Image};
 use crate::diagnostic::{Diagnostic, Flaw, SourceFile};
 use crate::files::decode;
 
@@ -30,8 +30,6 @@ const COM_LIMIT: usize = 0xFF00;
 pub struct LoadOptions {
     /// The format, or `None` to tell it from the file.
     pub format: Option<Format>,
-    /// Added to the address of every byte. A raw binary's own addresses start at 0.
-    pub offset: u32,
     /// Where the CPU's data pointer 0 lies.
     pub data_origin: Address,
     /// Bytes in one step of the CPU's code pointers.
@@ -40,7 +38,7 @@ pub struct LoadOptions {
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self { format: None, offset: 0, data_origin: Address(0), code_unit: 1 }
+        Self { format: None, data_origin: Address(0), code_unit: 1 }
     }
 }
 
@@ -76,14 +74,5 @@ pub fn load(name: &str, bytes: &[u8], options: &LoadOptions) -> Result<Image, Di
     if image.size() == 0 {
         return Err(refuse("there are no bytes to load".into()));
     }
-    moved(image, options.offset).map_err(|error| refuse(error.to_string()))
-}
-
-fn moved(image: Image, offset: u32) -> Result<Image, PlaceError> {
-    let shift = |at: Address| at.0.checked_add(offset).map(Address).ok_or(PlaceError::TooHigh(at));
-    let mut result = Image { entry: image.entry.map(shift).transpose()?, ..Image::default() };
-    for (start, bytes) in image.segments() {
-        result.place(shift(start)?, bytes)?;
-    }
-    Ok(Image { symbols: image.symbols, ..result })
+    Ok(image)
 }

@@ -54,12 +54,10 @@ fn a_tape_may_have_its_leader_and_stop_code() {
 }
 
 #[test]
-fn raw_bytes_go_where_their_kind_and_offset_say() {
+fn raw_bytes_go_where_their_kind_says() {
     assert_eq!(read("f", [0xA9, 0x00, 0x60]), "0000:A90060");
     assert_eq!(read("f.rom", "`"), "0000:60");
     assert_eq!(read("CHESS.COM", [0xC3]), "0100:C3");
-    let options = LoadOptions { offset: 0xF000, ..LoadOptions::default() };
-    assert_eq!(summary(&load("f", INTEL.as_bytes(), &options).unwrap()), "F200:68656C6C6F");
 }
 
 #[test]

@@ -201,7 +201,7 @@ impl Loader<'_> {
             }
         }
         let (data_origin, code_unit) = (self.model.data_origin, self.model.code_unit);
-        let options = LoadOptions { format, offset: 0, data_origin, code_unit };
+        let options = LoadOptions { format, data_origin, code_unit };
         image::load(&location.to_string(), bytes, &options)
     }
 }
