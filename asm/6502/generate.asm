@@ -24,8 +24,8 @@ list_captures
         sta cursor
         lda list_end + 1
         sta cursor + 1
-        sec
-        ror capturing
+        lda #$80
+        sta capturing
         ; Falls through.
 
 ; Adds the moves that `capturing` asks for, man by man from a1.

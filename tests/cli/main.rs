@@ -3,4 +3,6 @@
 #![allow(dead_code)]
 
 mod asm;
+mod c_example;
+mod search_6502;
 mod support;
