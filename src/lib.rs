@@ -14,6 +14,7 @@ mod engine;
 mod expr;
 mod files;
 mod image;
+mod library;
 mod machine;
 mod positions;
 mod reference;
@@ -23,3 +24,4 @@ mod testing;
 
 pub use diff::{Finding, FindingKind};
 pub use engine::{Access, Engine, EngineError, EngineFault, Readout};
+pub use library::{Check, Report};

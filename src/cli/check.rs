@@ -7,12 +7,10 @@ use super::options::{self, Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
 use super::{Verdict, terminal};
 use crate::diff::Limit;
-use crate::diff::check::{self, Ending, Progress, Results, Settings};
+use crate::diff::check::{self, Ending, Progress, Settings};
 use crate::report;
 use crate::report::text::thousands;
 
-/// How many built-in positions are taken unless `--count` or `--time` says otherwise.
-const POSITIONS: u64 = 10_000;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -41,7 +39,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         limit: args.time.map_or(limit, |time| limit.within(time)),
         invocation: args.engine.invocation(),
     };
-    let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(POSITIONS));
+    let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
     let entries = plan.entries()?;
     let engine = args.engine.open()?;
 
@@ -69,15 +67,4 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         Verdict::Clean if is_incomplete => Verdict::Incomplete,
         verdict => verdict,
     })
-}
-
-fn why_nothing(results: &Results) -> String {
-    match (&results.tally.skip_reason, results.ending) {
-        (Some(reason), _) => format!("the engine can represent none of the positions ({reason})"),
-        (None, Ending::Interrupted) => "interrupted".to_owned(),
-        (None, Ending::OutOfTime) => {
-            "the time was up before the first position was done".to_owned()
-        }
-        (None, _) => "there were no positions".to_owned(),
-    }
 }

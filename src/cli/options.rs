@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crate::chess::Position;
+use crate::diff::parallel;
 
 /// The deepest perft that can be asked for. No deeper one would end.
 pub const DEEPEST: i64 = 32;
@@ -33,7 +34,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn jobs(&self) -> NonZeroUsize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        self.jobs.unwrap_or_else(parallel::cores)
     }
 }
 

@@ -11,6 +11,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
+/// How many threads can run at once.
+pub fn cores() -> NonZeroUsize {
+    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}
+
 /// Results that wait for an earlier one, and who takes them.
 struct Queue<R, F> {
     next: usize,

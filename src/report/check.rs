@@ -35,7 +35,6 @@ pub fn headline(name: &str, results: &Results) -> String {
     let (name, tally) = (printable(name), &results.tally);
     let positions = counted(tally.positions, "position");
     match results.findings.len() as u64 {
-        0 if tally.positions == 0 => format!("{name}: nothing was compared"),
         0 => format!("{name}: {} with the reference on {positions}", styled(GOOD, "agrees")),
         faults => {
             let faults = styled(BAD, counted(faults, "fault"));
@@ -49,7 +48,7 @@ pub fn headline(name: &str, results: &Results) -> String {
 pub fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String)> {
     let tally = &results.tally;
     let mut facts = Vec::new();
-    if results.findings.is_empty() && tally.positions > 0 {
+    if results.findings.is_empty() {
         facts.push(("covered", covered(tally)));
         facts.push(("compared", compared(tally)));
         facts.extend(engine.program().into_iter().flat_map(|program| machine(program, tally)));

@@ -18,6 +18,8 @@ use crate::engine::{Blueprint, EngineError};
 use crate::positions::Entry;
 use scan::{Batch, Scanner};
 
+/// How many built-in positions are taken unless `--count` or `--time` says otherwise.
+pub const POSITIONS: u64 = 10_000;
 /// The share of `--time` that may go to looking for failures, once there is one to explain.
 const SCANNING_SHARE: f64 = 0.7;
 /// How long an explanation may take after Ctrl-C.
@@ -109,6 +111,9 @@ pub fn check(
     let start = || Scanner::start(engine, settings, scanning);
     parallel::in_order(settings.jobs, scan::batches(engine, entries), start, Scanner::scan, take)?;
 
+    if tally.positions == 0 {
+        return Err(EngineError::Failed(format!("nothing was compared: {}", why_not(&tally, ending))));
+    }
     let mut results = Results { tally, ending, findings: vec![], failing: vec![], advice: vec![] };
     if let Some(position) = first_failing {
         tell(Progress::Explaining);
@@ -122,4 +127,13 @@ pub fn check(
         }
     }
     Ok(results)
+}
+
+fn why_not(tally: &Tally, ending: Ending) -> String {
+    match (&tally.skip_reason, ending) {
+        (_, Ending::Interrupted) => "interrupted".to_owned(),
+        (Some(reason), _) => format!("the engine can represent none of the positions ({reason})"),
+        (None, Ending::OutOfTime) => "the time was up before the first position was done".to_owned(),
+        (None, _) => "there were no positions".to_owned(),
+    }
 }

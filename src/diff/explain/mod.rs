@@ -15,6 +15,8 @@ mod pattern;
 mod shrink;
 mod signature;
 mod sketch;
+#[cfg(test)]
+mod tests;
 mod topic;
 mod wording;
 mod writeup;

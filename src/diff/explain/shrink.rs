@@ -173,7 +173,9 @@ impl Shrinker<'_, '_> {
             self.best.case.root.by_role(Role::Queen).flat_map(|queen| {
                 [Role::Rook, Role::Bishop].map(|role| sketch.with_role(queen, role))
             });
-        plainer.chain(weaker).any(|sketch| self.try_sketch(&sketch))
+        let root = self.best.case.root;
+        let out_of_check = root.in_check().then(|| sketch.without(Bitboard::of(root.king(root.side()))));
+        plainer.chain(weaker).chain(out_of_check).any(|sketch| self.try_sketch(&sketch))
     }
 }
 

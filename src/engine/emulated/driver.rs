@@ -5,6 +5,7 @@ use super::layout::Mirror;
 use super::line::Line;
 use super::script::{Guest, Record};
 use crate::chess::{Move, Position, Rules};
+use crate::cpu::Cost;
 use crate::engine::search::Searcher;
 use crate::engine::{Access, Driver, Engine, EngineError, EngineFault, Readout};
 use crate::machine::{Machine, SharedObserver, Usage};
@@ -113,6 +114,10 @@ impl Driver for Running<'_> {
     fn take_lapse(&mut self) -> Option<EngineFault> {
         let overrun = self.guest.machine_mut().take_overrun()?;
         Some(EngineFault::guard(overrun, self.guest.machine().model()))
+    }
+
+    fn cost(&self) -> Cost {
+        self.guest.machine().cost()
     }
 
     fn usage(&self) -> Option<Usage> {
