@@ -105,7 +105,8 @@ impl Check {
         let engine = HostedBlueprint::new(&new_engine);
         let entries = plan.entries().map_err(|error| EngineError::Failed(error.to_string()))?;
         let results = check::check(&engine, entries, &settings, |_| {})?;
-        let text = anstream::adapter::strip_str(&report::check::text(&engine, &results)).to_string();
+        let text =
+            anstream::adapter::strip_str(&report::check::text(&engine, &results)).to_string();
         Ok(Report { results, text })
     }
 }

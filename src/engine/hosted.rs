@@ -42,7 +42,10 @@ struct Hosted<'a, E> {
 }
 
 impl<E> Hosted<'_, E> {
-    fn guarded<T>(&mut self, call: impl FnOnce(&mut E) -> Result<T, EngineError>) -> Result<T, EngineError> {
+    fn guarded<T>(
+        &mut self,
+        call: impl FnOnce(&mut E) -> Result<T, EngineError>,
+    ) -> Result<T, EngineError> {
         panic::catch_unwind(AssertUnwindSafe(|| call(&mut self.engine))).unwrap_or_else(|cause| {
             self.engine = (self.make)();
             let text = cause.downcast_ref::<String>().map(String::as_str);

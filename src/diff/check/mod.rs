@@ -112,7 +112,10 @@ pub fn check(
     parallel::in_order(settings.jobs, scan::batches(engine, entries), start, Scanner::scan, take)?;
 
     if tally.positions == 0 {
-        return Err(EngineError::Failed(format!("nothing was compared: {}", why_not(&tally, ending))));
+        return Err(EngineError::Failed(format!(
+            "nothing was compared: {}",
+            why_not(&tally, ending)
+        )));
     }
     let mut results = Results { tally, ending, findings: vec![], failing: vec![], advice: vec![] };
     if let Some(position) = first_failing {
@@ -133,7 +136,9 @@ fn why_not(tally: &Tally, ending: Ending) -> String {
     match (&tally.skip_reason, ending) {
         (_, Ending::Interrupted) => "interrupted".to_owned(),
         (Some(reason), _) => format!("the engine can represent none of the positions ({reason})"),
-        (None, Ending::OutOfTime) => "the time was up before the first position was done".to_owned(),
+        (None, Ending::OutOfTime) => {
+            "the time was up before the first position was done".to_owned()
+        }
         (None, _) => "there were no positions".to_owned(),
     }
 }

@@ -1,11 +1,13 @@
 //! Trying a shrunk failure elsewhere: shifted, mirrored, with colours and men exchanged.
 
+use std::collections::HashSet;
+
 use super::lab::{Answer, Lab, Question};
 use super::obstacle::{Attack, MoveKind};
 use super::signature::Class;
 use super::sketch::Sketch;
 use super::topic::Subject;
-use crate::chess::{Bitboard, Castling, Color, Role, Square, Wing, attacks};
+use crate::chess::{Bitboard, Castling, Color, Move, Role, Square, Wing, attacks};
 use crate::diff::probe::{Case, Failure, Wrong};
 
 /// The most men with which a position is still moved about.
@@ -53,12 +55,20 @@ impl Experiments {
         let sketch = without_idle_kings(lab, Sketch::from(&question), subject.square);
 
         let mut trials: Vec<Trial> = Vec::new();
-        for (placed, from, recoloured) in placements(lab, &sketch, subject, man.role) {
+        // An attack on the board's rim can be tried only if the king steps in from the right side.
+        let mut shapes = vec![sketch.clone()];
+        let steps = sketch.other_steps().into_iter().filter(|_| subject.is_attacker);
+        shapes.extend(steps.filter(|step| verdict(lab, step).is_some_and(|(_, fails)| fails)));
+        let all: Vec<_> =
+            shapes.iter().flat_map(|shape| placements(lab, shape, subject, man.role)).collect();
+        let mut tried = HashSet::new();
+        for (placed, from, recoloured) in all {
             let color = if recoloured { !man.color } else { man.color };
             let to = placed.mv.map_or(from, |mv| mv.to);
-            if trials.iter().all(|trial| (trial.color, trial.from, trial.to) != (color, from, to))
+            if !tried.contains(&(color, from, to))
                 && let Some((case, fails)) = verdict(lab, &placed)
             {
+                tried.insert((color, from, to));
                 trials.push(Trial { case, color, from, to, fails });
             }
         }
@@ -147,7 +157,8 @@ fn placements(
             placed.extend(shifted.zip(from.offset(files, ranks)).map(|(a, b)| (a, b, *recoloured)));
         }
     }
-    if matches!(role, Role::Bishop | Role::Rook | Role::Queen) && sketch.path.is_empty() {
+    if matches!(role, Role::Bishop | Role::Rook | Role::Queen) && sketch.path.is_empty() && !castles
+    {
         let sample = placed.iter().step_by(placed.len() / 24 + 1);
         let stretched: Vec<_> =
             sample.flat_map(|placement| along_its_line(placement, subject)).collect();
@@ -169,8 +180,7 @@ fn along_its_line(
     };
     let moved = |square: Square| {
         let mut moved = sketch.with_man_moved(*from, square)?;
-        moved.mv =
-            Some(if subject.is_attacker { mv } else { crate::chess::Move { from: square, ..mv } });
+        moved.mv = Some(if subject.is_attacker { mv } else { Move { from: square, ..mv } });
         Some((moved, square, *recoloured))
     };
     Square::all().filter(is_on_line).filter_map(moved).collect()

@@ -74,7 +74,8 @@ impl Lab<'_> {
         if self.probe.limit.is_reached() || !self.admits(question) {
             return Answer::Void;
         }
-        let Ok(Outcome::Compared(failures)) = self.probe.examine(&question.case) else {
+        let Ok(Outcome::Compared(failures)) = self.probe.examine_move(&question.case, question.mv)
+        else {
             return Answer::Void;
         };
         let is_sought = |failure: &Failure| {

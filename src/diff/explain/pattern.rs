@@ -17,9 +17,9 @@ enum Feature {
     /// Toward rank 1, toward rank 8, or neither.
     Upward,
     File,
+    Rank,
     /// The rank, counted from the man's own side.
     OwnRank,
-    Rank,
     /// The step in files and ranks; for a slider, the direction.
     Step,
     Distance,
@@ -32,7 +32,7 @@ use Feature::{
 };
 
 const FEATURES: [Feature; 10] =
-    [Colour, Sideways, Upward, File, OwnRank, Rank, Step, Distance, TargetFile, TargetRank];
+    [Colour, Sideways, Upward, File, Rank, OwnRank, Step, Distance, TargetFile, TargetRank];
 
 /// A feature's value. Only a step needs both numbers.
 type Value = (i8, i8);
@@ -78,6 +78,8 @@ impl Pattern {
             Self(chosen.map(|(_, bound)| bound.clone()).collect())
         });
         let cost = |pattern: &Self| (pattern.exceptions(trials), pattern.0.len());
+        // Three features that still leave exceptions are more likely chance than cause.
+        let patterns = patterns.filter(|pattern| pattern.0.len() < 3 || cost(pattern).0 == 0);
         patterns.min_by_key(cost).unwrap_or(Self(Vec::new()))
     }
 
@@ -112,8 +114,9 @@ impl Pattern {
         roles.sort();
         let mut text = listed(roles.iter().map(|role| format!("{role}s")));
         let clause = |feature| self.bound(feature).map(|values| clause(feature, values));
-        for place in [File, OwnRank, Rank].into_iter().filter_map(clause) {
-            text += &format!(" {place}");
+        let places: Vec<String> = [File, Rank, OwnRank].into_iter().filter_map(clause).collect();
+        if !places.is_empty() {
+            text += &format!(" on {}", places.join(" and "));
         }
         let failing = || experiments.trials.iter().filter(|trial| trial.fails);
         let mut ways: Vec<String> =
@@ -165,7 +168,7 @@ impl Pattern {
             let right = &feature.values(trials.iter().filter(|trial| rest.covers(trial))) - wrong;
             if matches!(feature, File | Rank) && !right.is_empty() {
                 let verb = if right.len() == 1 { "is" } else { "are" };
-                remarks.push(format!("{} {verb} right", &clause(*feature, &right)["on ".len()..]));
+                remarks.push(format!("{} {verb} right", clause(*feature, &right)));
             }
         }
         let failing = trials.iter().filter(|trial| trial.fails).count();
@@ -192,9 +195,9 @@ fn clause(feature: Feature, values: &BTreeSet<Value>) -> String {
         Colour => String::new(),
         Sideways => way(["toward the a-file", "along the file", "toward the h-file"]),
         Upward => way(["toward rank 1", "along the rank", "toward rank 8"]),
-        File => format!("on {}", files()),
-        OwnRank => format!("on their own {}", ranks()),
-        Rank => format!("on {}", ranks()),
+        File => files(),
+        OwnRank => format!("their own {}", ranks()),
+        Rank => ranks(),
         Step => values.iter().map(|&step| step_name(step)).collect::<Vec<_>>().join(" or "),
         Distance => format!("over a distance of {}", all(&|n| n.to_string())),
         TargetFile => format!("onto {}", files()),

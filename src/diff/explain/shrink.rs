@@ -8,7 +8,7 @@ use super::lab::{Lab, Question};
 use super::obstacle::{Attack, Exposure, MoveKind, Obstacle};
 use super::signature::Class;
 use super::sketch::Sketch;
-use crate::chess::{Bitboard, Color, Move, Position, Role, Square, attacks};
+use crate::chess::{Bitboard, Color, Move, Position, Role, Setup, Square, attacks};
 use crate::diff::probe::{Case, Failure, Symptom, Wrong};
 use crate::positions;
 
@@ -20,6 +20,7 @@ pub fn shrink(lab: &mut Lab<'_>, failure: Failure) -> Failure {
     loop {
         while shrinker.drop_men() | shrinker.drop_plies() {}
         if !(shrinker.plain_attack() || shrinker.simplify()) {
+            shrinker.tidy();
             return shrinker.best;
         }
     }
@@ -153,7 +154,9 @@ impl Shrinker<'_, '_> {
         let step_from = |origin: Square| {
             let mut sketch = Sketch { mv: Some(Move::new(origin, target)), ..board.clone() };
             sketch.setup.board[origin.index()] = Some(king);
-            sketch.question(self.lab)
+            let enemy_king = Bitboard::of(self.best.case.root.king(!king.color));
+            let aside = || sketch.without(enemy_king & !Bitboard::of(origin)).question(self.lab);
+            sketch.question(self.lab).or_else(aside)
         };
         let origins = attacks::king(target) & !board.occupied();
         let mut questions: Vec<Question> = origins.filter_map(step_from).collect();
@@ -162,6 +165,18 @@ impl Shrinker<'_, '_> {
         let mut questions = questions.into_iter();
         let first = questions.next();
         questions.all(|question| self.lab.reproduce(&question).is_some()) && self.adopt(first)
+    }
+
+    /// Takes the king out of a check that is beside the point, and puts an idle king in a corner.
+    fn tidy(&mut self) {
+        let (root, sketch) = (self.best.case.root, self.sketch());
+        if root.in_check() {
+            let mut steps =
+                sketch.other_steps().into_iter().filter_map(|step| step.question(self.lab));
+            let calm = steps.find(|question| !question.case.root.in_check());
+            self.adopt(calm);
+        }
+        self.try_sketch(&self.sketch().without(Bitboard::of(root.king(!root.side()))));
     }
 
     /// Makes one thing plainer.
@@ -174,7 +189,8 @@ impl Shrinker<'_, '_> {
                 [Role::Rook, Role::Bishop].map(|role| sketch.with_role(queen, role))
             });
         let root = self.best.case.root;
-        let out_of_check = root.in_check().then(|| sketch.without(Bitboard::of(root.king(root.side()))));
+        let out_of_check =
+            root.in_check().then(|| sketch.without(Bitboard::of(root.king(root.side()))));
         plainer.chain(weaker).chain(out_of_check).any(|sketch| self.try_sketch(&sketch))
     }
 }
@@ -191,7 +207,7 @@ fn plainer_state(sketch: &Sketch) -> Vec<Sketch> {
     (setups[1].halfmove_clock, setups[1].fullmove) = (0, 1);
     setups[2].fullmove = 1;
     for (color, wing) in setup.castling.iter() {
-        setups.push(crate::chess::Setup { castling: setup.castling.without(color, wing), ..setup });
+        setups.push(Setup { castling: setup.castling.without(color, wing), ..setup });
     }
     let changed = setups.into_iter().filter(|other| *other != setup);
     changed.map(|setup| Sketch { setup, ..sketch.clone() }).collect()
@@ -210,7 +226,7 @@ fn plainer_move(sketch: &Sketch, scene: &Position) -> Option<Sketch> {
             (sketch.with_man_moved(mv.from, from)?, from, mv.to)
         }
         MoveKind::Promotion => {
-            // Two ranks back would be taken for en passant when there is nothing to capture.
+            // Far enough back that nothing about the move is like en passant.
             let (from, to) = (ahead(mv.from, -3)?, ahead(mv.to, -3)?);
             (sketch.with_man_moved(mv.from, from)?.with_man_moved(mv.to, to)?, from, to)
         }

@@ -70,6 +70,19 @@ impl Sketch {
         self.setup.piece_at(to).is_none().then_some(sketch)
     }
 
+    /// If the move is a king's step, the same step from each other side of its target.
+    pub fn other_steps(&self) -> Vec<Self> {
+        let is_step = |mv: &Move| {
+            let is_king = self.setup.piece_at(mv.from).is_some_and(|man| man.role == Role::King);
+            is_king && self.path.is_empty() && attacks::king(mv.from).contains(mv.to)
+        };
+        let Some(mv) = self.mv.filter(is_step) else { return Vec::new() };
+        let step = |from| {
+            Some(Self { mv: Some(Move { from, ..mv }), ..self.with_man_moved(mv.from, from)? })
+        };
+        attacks::king(mv.to).filter_map(step).collect()
+    }
+
     /// With every square sent through `map`; `None` if one falls off the board.
     pub fn mapped(&self, map: impl Fn(Square) -> Option<Square>) -> Option<Self> {
         let map_move = |mv: &Move| Some(Move { from: map(mv.from)?, to: map(mv.to)?, ..*mv });

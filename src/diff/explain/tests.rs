@@ -2,7 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use crate::chess::{Bitboard, CastlingTest, Color, Legality, Move, Piece, Position, Role, Rules, Square, attacks};
+use crate::chess::{
+    Bitboard, CastlingTest, Color, Legality, Move, Piece, Position, Role, Rules, Square, attacks,
+};
 use crate::{Access, Check, Engine, EngineError, Finding, FindingKind, Readout, Report, reference};
 
 /// The ways in which a [`Faulty`] engine departs from chess.
@@ -62,7 +64,8 @@ impl Engine for Faulty {
             let after = position.after(mv);
             let mut crossed = attacks::between(mv.from, mv.to).with(mv.from);
             self.is_safe(&after, after.king(us), !us)
-                && (position.castling_wing(mv).is_none() || crossed.all(|at| self.is_safe(&position, at, !us)))
+                && (position.castling_wing(mv).is_none()
+                    || crossed.all(|at| self.is_safe(&position, at, !us)))
         });
         (self.faults.edit)(&position, &mut moves);
         Ok(moves)
@@ -116,9 +119,10 @@ fn a_right_engine_has_no_finding() {
 
 #[test]
 fn an_unseen_attack_is_one_fault_however_it_shows() {
-    let sees = |man: Piece, from: Square, _| man != Role::Knight.of(Color::Black) || from.rank() != 2;
+    let sees =
+        |man: Piece, from: Square, _| man != Role::Knight.of(Color::Black) || from.rank() != 2;
     let finding = only_finding(Faults { sees, ..NONE });
-    assert_eq!(pattern(&finding), "knights on their own rank 6, attacking, black only");
+    assert_eq!(pattern(&finding), "knights on rank 3, attacking, black only");
     assert_eq!((men(&finding), finding.kind), (3, FindingKind::Moves));
 }
 
@@ -138,8 +142,13 @@ fn two_faults_that_both_allow_illegal_moves_give_two_findings() {
     for seed in 0..3 {
         let report = check(Faults { sees, ..NONE }, seed, 1);
         let patterns: Vec<_> = report.findings().iter().map(pattern).collect();
-        let sliders = "bishops and queens, attacking up and right over a distance of 4, either colour";
-        assert_eq!(patterns, ["pawns, attacking toward the h-file, either colour", sliders], "{report}");
+        let sliders =
+            "bishops and queens, attacking up and right over a distance of 4, either colour";
+        assert_eq!(
+            patterns,
+            ["pawns, attacking toward the h-file, either colour", sliders],
+            "{report}"
+        );
     }
 }
 
@@ -147,13 +156,15 @@ fn two_faults_that_both_allow_illegal_moves_give_two_findings() {
 fn a_square_that_the_scan_skips_is_one_fault_for_every_sort_of_man() {
     let edit = |_: &Position, moves: &mut Vec<Move>| moves.retain(|mv| mv.from != Square::H4);
     let finding = only_finding(Faults { edit, ..NONE });
-    assert!(pattern(&finding).contains("on file h on rank 4"), "{}", pattern(&finding));
+    assert!(pattern(&finding).contains("on file h and rank 4"), "{}", pattern(&finding));
 }
 
 #[test]
 fn a_missing_capture_is_not_blamed_on_promotion_or_en_passant() {
     let edit = |position: &Position, moves: &mut Vec<Move>| {
-        moves.retain(|mv| role(position, mv) != Role::Pawn || (mv.from.file(), mv.to.file()) != (1, 0));
+        moves.retain(|mv| {
+            role(position, mv) != Role::Pawn || (mv.from.file(), mv.to.file()) != (1, 0)
+        });
     };
     let finding = only_finding(Faults { edit, ..NONE });
     assert_eq!(pattern(&finding), "pawns, capturing onto file a, either colour");
@@ -161,14 +172,20 @@ fn a_missing_capture_is_not_blamed_on_promotion_or_en_passant() {
 
 #[test]
 fn a_missing_move_is_one_fault_whether_or_not_it_would_answer_a_check() {
-    let edit = |position: &Position, moves: &mut Vec<Move>| moves.retain(|&mv| !position.is_en_passant(mv));
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        moves.retain(|&mv| !position.is_en_passant(mv))
+    };
     let finding = only_finding(Faults { edit, ..NONE });
-    assert_eq!((men(&finding), pattern(&finding)), (4, "pawns, capturing en passant, either colour"));
+    assert_eq!(
+        (men(&finding), pattern(&finding)),
+        (4, "pawns, capturing en passant, either colour")
+    );
 }
 
 #[test]
 fn a_missing_under_promotion_lists_the_move() {
-    let edit = |_: &Position, moves: &mut Vec<Move>| moves.retain(|mv| mv.promotion != Some(Role::Bishop));
+    let edit =
+        |_: &Position, moves: &mut Vec<Move>| moves.retain(|mv| mv.promotion != Some(Role::Bishop));
     let finding = only_finding(Faults { edit, ..NONE });
     assert_eq!((men(&finding), finding.missing[0].promotion), (3, Some(Role::Bishop)));
 }
@@ -200,7 +217,8 @@ fn a_wrong_make_is_read_back_at_once() {
 
 #[test]
 fn without_read_back_a_wrong_make_is_still_a_state_finding() {
-    let faults = Faults { make: make_that_keeps_the_passed_pawn, access: Access::MakeUnmake, ..NONE };
+    let faults =
+        Faults { make: make_that_keeps_the_passed_pawn, access: Access::MakeUnmake, ..NONE };
     let finding = only_finding(faults);
     assert_eq!((finding.kind, finding.path.len()), (FindingKind::State, 1));
 }
@@ -224,7 +242,10 @@ fn a_panic_is_a_fault_with_a_small_position() {
         assert!(on_the_rim.is_empty(), "dim");
     };
     let finding = only_finding(Faults { edit, ..NONE });
-    assert_eq!((finding.kind, finding.summary(), men(&finding)), (FindingKind::Fault, "panics: dim", 3));
+    assert_eq!(
+        (finding.kind, finding.summary(), men(&finding)),
+        (FindingKind::Fault, "panics: dim", 3)
+    );
 }
 
 #[test]

@@ -54,6 +54,8 @@ enum Halt {
 struct Trial<'p, 'a> {
     probe: &'p mut Probe<'a>,
     case: &'p Case,
+    /// The only move to make at the last ply, if the others are of no interest.
+    focus: Option<Move>,
     /// The moves from the case's root to where the engine is now.
     line: Vec<Move>,
     failures: Vec<Failure>,
@@ -67,8 +69,18 @@ impl<'a> Probe<'a> {
 
     /// Runs a case. An error means that no case can be run.
     pub fn examine(&mut self, case: &Case) -> Result<Outcome, EngineError> {
+        self.examine_move(case, None)
+    }
+
+    /// Runs a case, but at its last ply makes no other move than `focus`, if there is one. So a
+    /// failure with an earlier move cannot end the case first.
+    pub fn examine_move(
+        &mut self,
+        case: &Case,
+        focus: Option<Move>,
+    ) -> Result<Outcome, EngineError> {
         let counts_for_itself = self.driver.counts_for_itself();
-        let mut trial = Trial { probe: self, case, line: Vec::new(), failures: Vec::new() };
+        let mut trial = Trial { probe: self, case, focus, line: Vec::new(), failures: Vec::new() };
         let ending = if counts_for_itself { trial.descend() } else { trial.walk() };
         if let Some(fault) = trial.probe.driver.take_lapse() {
             trial.line.clone_from(&case.path);

@@ -40,7 +40,8 @@ impl Trial<'_, '_> {
         if plies == 1 && (access < Access::ReadBack || self.case.depth > DEEPEST_READ_BACK) {
             return Ok(());
         }
-        let forced = self.case.path.get(self.line.len()).copied();
+        let forced =
+            self.case.path.get(self.line.len()).copied().or(self.focus.filter(|_| plies == 1));
         for mv in agreed.into_iter().filter(|&mv| forced.is_none_or(|forced| mv == forced)) {
             if position.piece_at(mv.to).is_some_and(|victim| victim.role == Role::King) {
                 continue;
