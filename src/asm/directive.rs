@@ -34,7 +34,7 @@ pub enum Name {
     EndScope,
     /// Makes names private to the scope.
     Local,
-    /// Opens a stretch whose constants give way to earlier ones.
+    /// Opens a stretch whose constants give way to others.
     Weak,
     EndWeak,
 }

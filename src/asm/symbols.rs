@@ -30,7 +30,7 @@ impl From<i64> for Amount {
 pub enum Binding {
     Label,
     Constant,
-    /// A constant that gives way to an earlier one.
+    /// A constant that gives way to any other of its name.
     Weak,
     /// It may be set again, and has no value above its first setting.
     Variable,
@@ -156,7 +156,10 @@ impl Table {
             return Ok(());
         };
         match (old.pass == self.pass, old.binding, binding) {
-            (true, _, Binding::Weak) => return Ok(()),
+            (true, _, Binding::Weak) | (_, Binding::Label | Binding::Constant, Binding::Weak) => {
+                return Ok(());
+            }
+            (true, Binding::Weak, _) => self.moved = Some(line.clone()),
             (true, Binding::Constant, Binding::Constant) if old.value == value => return Ok(()),
             (_, Binding::Variable, Binding::Variable) => {}
             (true, ..) => {

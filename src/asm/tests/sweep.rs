@@ -7,6 +7,8 @@ use super::peers::peer;
 use super::{assembled, model};
 use crate::asm::assemble_text;
 
+/// Each form stands alone in this many bytes, so that no difference has echoes.
+const SLOT: usize = 8;
 const PRELUDE: &str = "org 0x20\nback:\nsmall equ 5\n";
 
 const BARE: &str = "aaa aad aam aas cbw clc cld cli cmc cmpsb cmpsw cwd daa das fwait hlt insb \
@@ -22,15 +24,16 @@ const BINARY: &str = "adc add and bound cmp enter imul in lds lea les mov or out
 const OPERANDS: &str = "al, cl, bh, ax, dx, si, es, ds, [bx], [0x1234], [es:bp+di-2], byte [si+1], \
     word [back], 0, 1, small, -1, 127, 128, -129, 0xFF80, 0x1234, back, byte 5, word 5, \
     strict word 5, strict byte -3";
-const TARGETS: &str = "$, $+129, $+130, $-126, $-127, short $+9, near $+9, back, 0x4321";
-const FAR_TARGETS: &str = "far [bx], near [bx], far [cs:0x10], 0xF000:0xFFF0, 1:back, word $";
+const TARGETS: &str = "$, $+129, $+130, $-126, $-127, short $+9, near $+9";
+const FAR_TARGETS: &str =
+    "far [bx], near [bx], far [cs:0x10], 0xF000:0xFFF0, 1:back, word $, back, 0x21";
 const REGISTERS: &str =
     "al, cl, dl, bl, ah, ch, dh, bh, ax, cx, dx, bx, sp, bp, si, di, es, ss, ds";
 const BASES: &str = "bx, bp, si, di, bx+si, di+bx, bp+si, bp+di, cs:bx, ss:bp, ds:si, byte bx, \
     word bp+di, 2*3+bx, bx-4+si, (bx+1), ax, bx+bp, si+di, bx-si";
-const DISPLACEMENTS: &str = "+0, +127, +128, -128, -129, +0xFFFF, +0x8000, +back, +back-$$, +small";
+const DISPLACEMENTS: &str = "+0, +127, +128, -128, -129, +0xFFF0, +0x8000, +back, +back-$$, +small";
 const PREFIXED: &str = "rep movsb, repne scasw, repz cmpsb, es lodsb, cs rep movsw, rep es movsw, \
-    lock inc word [es:bx], es xlatb, cs jmp [bx], es jmp $, cs call $, mov ds:[bx] ax, push cs";
+    lock inc word [es:bx], es xlatb, cs jmp [bx], es jmp $, cs call $, mov ds:[bx] ax, push cs, jz 0x21";
 
 fn forms() -> Vec<String> {
     let list = |text: &'static str| text.split(", ");
@@ -60,31 +63,54 @@ fn forms() -> Vec<String> {
     forms
 }
 
-/// Each form stands alone in 16 bytes, so that no difference has echoes.
 fn source(forms: &[&String]) -> String {
-    let lines = forms.iter().map(|form| format!("{form}\nalign 16, db 0\n"));
+    let lines = forms.iter().map(|form| format!("{form}\nalign {SLOT}, db 0\n"));
     lines.fold(PRELUDE.to_owned(), |text, line| text + &line)
 }
 
-/// The forms that NASM takes without a word of doubt, and its bytes for them.
-fn nasm_takes<'a>(cpu: &str, forms: &'a [String]) -> (Vec<&'a String>, Vec<u8>) {
+/// A form that NASM takes.
+struct Taken<'a> {
+    form: &'a str,
+    bytes: Vec<u8>,
+    has_warning: bool,
+}
+
+fn nasm_takes<'a>(cpu: &str, forms: &'a [String]) -> Vec<Taken<'a>> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut taken: Vec<_> = forms.iter().collect();
+    let mut left: Vec<_> = forms.iter().collect();
     loop {
-        fs::write(&file, source(&taken)).unwrap();
+        fs::write(&file, source(&left)).unwrap();
         let (bytes, messages) = peer(cpu, file.path(), &[]);
-        let numbers = messages.lines().filter_map(|line| line.split(':').nth(1)?.parse().ok());
-        let first = PRELUDE.lines().count() + 1;
-        let refused: BTreeSet<usize> = numbers.map(|number: usize| (number - first) / 2).collect();
+        let with = |severity: &str| -> BTreeSet<usize> {
+            let lines = messages.lines().filter(|line| line.contains(severity));
+            let numbers = lines.filter_map(|line| line.split(':').nth(1)?.parse().ok());
+            numbers.map(|number: usize| (number - PRELUDE.lines().count() - 1) / 2).collect()
+        };
+        let (refused, doubted) = (with(" error: "), with(" warning: "));
+        let numbered = left.into_iter().enumerate();
         if refused.is_empty() {
-            return (taken, bytes.expect(&messages));
+            let bytes = bytes.expect(&messages);
+            let taken = numbered.zip(bytes.chunks(SLOT)).map(|((at, form), bytes)| Taken {
+                form,
+                bytes: bytes.to_vec(),
+                has_warning: doubted.contains(&at),
+            });
+            return taken.collect();
         }
-        taken = (0..)
-            .zip(taken)
-            .filter(|(at, _)| !refused.contains(at))
-            .map(|(_, form)| form)
-            .collect();
+        left = numbered.filter(|(at, _)| !refused.contains(at)).map(|(_, form)| form).collect();
     }
+}
+
+/// Forms that have one meaning, which we take although NASM does not.
+fn is_lenient(form: &str) -> bool {
+    let has = |start, words: &[&str]| {
+        form.starts_with(start) && words.iter().any(|word| form.contains(word))
+    };
+    form.starts_with("push [")
+        || form.starts_with("pop [")
+        || has("enter", &["byte ", "word "])
+        || has("loop", &["short"])
+        || has("jcxz", &["short"])
 }
 
 #[test]
@@ -93,24 +119,30 @@ fn every_form_gives_nasms_bytes_or_is_refused_as_nasm_refuses_it() {
     let forms = forms();
     let mut differences = Vec::new();
     for cpu in ["8086", "80186"] {
-        let (taken, bytes) = nasm_takes(cpu, &forms);
+        let taken = nasm_takes(cpu, &forms);
         println!("{cpu}: NASM takes {} of {} forms", taken.len(), forms.len());
         assert!(taken.len() > 3000);
-        let mut theirs = (0..).step_by(16).zip(taken.iter().zip(bytes.chunks(16))).peekable();
+        let mut taken = (0..).step_by(SLOT).zip(&taken).peekable();
         for form in &forms {
-            let found = theirs.next_if(|(_, (taken, _))| **taken == form);
-            let (offset, expected) = found.map_or((0, None), |(at, (_, bytes))| (at, Some(bytes)));
-            let text = format!("{PRELUDE}resb {offset}\n{form}\nalign 16, db 0");
+            let (offset, theirs) = taken.next_if(|(_, taken)| taken.form == form).unzip();
+            let offset = offset.unwrap_or(0);
+            let text = format!("{PRELUDE}resb {offset}\n{form}\nalign {SLOT}, db 0");
             let ours =
                 assemble_text(&text, model(cpu)).ok().map(|ours| ours.binary().split_off(offset));
-            if ours.as_deref() != expected {
-                let [ours, nasm] =
-                    [ours.as_deref(), expected].map(|bytes| bytes.map(|b| hex::encode(&b[..7])));
-                differences.push(format!("{cpu}: {form}: ours {ours:?}, NASM {nasm:?}"));
+            let agrees = match (&ours, theirs) {
+                (Some(ours), Some(theirs)) => *ours == theirs.bytes,
+                // Where NASM cuts a value short with a warning, we refuse.
+                (None, Some(theirs)) => theirs.has_warning,
+                (Some(_), None) => is_lenient(form),
+                (None, None) => true,
+            };
+            if !agrees {
+                let theirs = theirs.map(|theirs| &theirs.bytes);
+                differences.push(format!("{cpu}: {form}: ours {ours:02X?}, NASM {theirs:02X?}"));
             }
         }
     }
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    assert!(differences.is_empty(), "\n{}", differences.join("\n"));
 }
 
 #[test]

@@ -94,7 +94,8 @@ impl Form {
                 Slot::r8_or_mem | Slot::r16_or_mem | Slot::mem | Slot::mem_offs,
             ) => {
                 let is_sized = |size| match slot {
-                    Slot::mem => size == 2 || !is_jump,
+                    Slot::mem if is_jump => size == 2,
+                    Slot::mem if self.code == Code::Lea_r16_m => true,
                     _ => size == self.memory_size(),
                 };
                 require(operand.size.is_none_or(is_sized))?;

@@ -10,11 +10,11 @@ mod operand;
 #[cfg(test)]
 mod tests;
 
-use iced_x86::{Code, Instruction};
+use iced_x86::{Code, Instruction, Mnemonic, Register};
 
 use self::fit::{Misfit, Placement};
 use self::forms::{Form, Generation};
-use self::operand::{Kind, Operand, segment_prefix};
+use self::operand::{Kind, Memory, Operand, segment_prefix, sized};
 use crate::cpu::{Dialect, Encoder, Scope, Value};
 use crate::diagnostic::{Flaw, Text};
 
@@ -149,10 +149,9 @@ impl Nasm {
 
 /// Writes out the operands that NASM lets a source leave unsaid, in the order of iced-x86's forms.
 fn complete<'a>(operands: &mut Vec<Operand<'a>>, family: Code, mnemonic: Text<'a>) {
-    use iced_x86::Mnemonic::{Aad, Aam, Imul, Test, Xchg};
+    use Mnemonic::{Aad, Aam, Imul, Lea, Test, Xchg};
     let is_register = |operand: &Operand<'_>| matches!(operand.kind, Kind::Register(_));
-    let is_ax =
-        |operand: &Operand<'_>| matches!(operand.kind, Kind::Register(iced_x86::Register::AX));
+    let is_ax = |operand: &Operand<'_>| matches!(operand.kind, Kind::Register(Register::AX));
     match (family.mnemonic(), &mut operands[..]) {
         (Aam | Aad, []) => {
             let ten = Value { number: 10, is_known: true, is_address: false };
@@ -162,10 +161,19 @@ fn complete<'a>(operands: &mut Vec<Operand<'a>>, family: Code, mnemonic: Text<'a
             let source = *first;
             operands.insert(1, source);
         }
-        (Test, [a, b]) if b.is_memory() => std::mem::swap(a, b),
+        (Lea, [_, address]) => {
+            if let Kind::Immediate(value) = address.kind
+                && let Ok(offset) = sized(value, 16, address.text)
+            {
+                address.kind = Kind::Memory(Memory::direct(offset as u16));
+            }
+        }
+        (Test, [a, b]) if is_register(a) && b.is_memory() => std::mem::swap(a, b),
         (Xchg, [a, b]) if is_register(a) && !is_ax(b) => std::mem::swap(a, b),
-        // In `mov [bx], byte 5` the number gives the size.
-        (_, [memory, Operand { kind: Kind::Immediate(_), size, .. }]) if memory.is_memory() => {
+        // In `mov [bx], byte 5` the number gives the size. A shift's count does not.
+        (_, [memory, Operand { kind: Kind::Immediate(_), size, .. }])
+            if memory.is_memory() && !is_shift(family) =>
+        {
             memory.size = memory.size.or(*size);
         }
         _ => {}
@@ -175,7 +183,7 @@ fn complete<'a>(operands: &mut Vec<Operand<'a>>, family: Code, mnemonic: Text<'a
 /// An instruction, then its forms with longer displacements if a length is asked for.
 fn lengthened(shortest: Instruction, at: Placement) -> impl Iterator<Item = Instruction> {
     let can_grow = at.least > 0
-        && shortest.memory_base() != iced_x86::Register::None
+        && shortest.memory_base() != Register::None
         && shortest.code() != Code::Xlat_m8;
     let sizes = shortest.memory_displ_size() + 1..=if can_grow { 2 } else { 0 };
     [shortest].into_iter().chain(sizes.map(move |size| {
@@ -202,13 +210,14 @@ fn long_branch(code: Code, target: Value, at: Placement) -> Option<Vec<u8>> {
     Some([bytes_of(skip)?, bytes_of(jump)?].concat())
 }
 
+fn is_shift(code: Code) -> bool {
+    use Mnemonic::{Rcl, Rcr, Rol, Ror, Sar, Shl, Shr};
+    matches!(code.mnemonic(), Rol | Ror | Rcl | Rcr | Shl | Shr | Sar)
+}
+
 fn later_help(family: Form) -> Option<String> {
-    use iced_x86::Mnemonic::{Push, Rcl, Rcr, Rol, Ror, Sar, Shl, Shr};
     match family.code.mnemonic() {
-        Rol | Ror | Rcl | Rcr | Shl | Shr | Sar => {
-            Some("an 8086 shifts only by 1 or by `cl`".into())
-        }
-        Push => Some("an 8086 pushes only registers and memory".into()),
-        _ => None,
+        Mnemonic::Push => Some("an 8086 pushes only registers and memory".into()),
+        _ => is_shift(family.code).then(|| "an 8086 shifts only by 1 or by `cl`".into()),
     }
 }

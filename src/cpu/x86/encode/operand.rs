@@ -114,6 +114,12 @@ impl Kind {
 }
 
 impl Memory {
+    /// `[offset]`.
+    pub fn direct(offset: u16) -> Self {
+        let (base, index) = (Register::None, Register::None);
+        Self { segment_prefix: None, base, index, displacement: offset, displacement_size: 2 }
+    }
+
     /// Reads what stands between the brackets.
     fn parse(inside: Text<'_>, outer_prefix: Option<u8>, scope: &dyn Scope) -> Result<Self, Flaw> {
         let (early_prefix, rest) = split_segment(inside);
