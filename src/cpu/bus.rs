@@ -58,9 +58,11 @@ impl Bus {
 
     /// Memory laid out by `map`, all zero.
     pub fn new(map: MemoryMap) -> Self {
-        // One flat vector comes zeroed from the system, which commits only the pages in use.
-        let flat = vec![[0; SIZE]; 2].into_boxed_slice();
-        let mut tables: Box<Tables> = flat.try_into().expect("there are two tables");
+        // The tables come zeroed from the system, which commits only the pages in use. Every safe
+        // way builds one on the stack first, and overflows a thread's in an unoptimised build.
+        // SAFETY: they are arrays of bytes, for which all zeros is a value.
+        #[allow(unsafe_code)]
+        let mut tables = unsafe { Box::<Tables>::new_zeroed().assume_init() };
         let within = |range: &Range<Address>| {
             let end = range.end.0.min(Self::SIZE) as usize;
             (range.start.0 as usize).min(end)..end
