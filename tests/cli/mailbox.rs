@@ -1,0 +1,51 @@
+//! The engine in `examples/mailbox`, and the known faults that it can have.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::support::{Run, run_with};
+
+/// The built engine. Cargo builds no example for a filtered test run, so this does, and keeps it
+/// under a name that depends on its source.
+static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/mailbox");
+    let mut hasher = DefaultHasher::new();
+    for file in ["main.rs", "board.rs", "faults.rs", "moves.rs"] {
+        fs::read(source.join(file)).unwrap().hash(&mut hasher);
+    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let program = folder.join(format!("mailbox-{:x}{}", hasher.finish(), env::consts::EXE_SUFFIX));
+    if !program.exists() {
+        let scratch = tempfile::tempdir_in(folder).unwrap();
+        let built = scratch.path().join(program.file_name().unwrap());
+        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc.args(["--edition=2024", "-O", "-o"]).arg(&built).arg(source.join("main.rs"));
+        assert!(rustc.status().unwrap().success());
+        fs::rename(built, &program).unwrap();
+    }
+    shell_words::quote(program.to_str().unwrap()).into_owned()
+});
+
+/// The engine's name on the command line.
+pub fn engine(protocol: &str, switches: &str) -> String {
+    format!("{protocol}:{} {switches}", *PROGRAM)
+}
+
+/// Fails unless a JSON report has exactly one finding.
+#[track_caller]
+pub fn only_finding(run: Run) -> Value {
+    let findings = run.exits(1).json()["findings"].take();
+    assert_eq!(findings.as_array().unwrap().len(), 1, "{findings:#}");
+    findings[0].clone()
+}
+
+/// The men in a finding's position.
+pub fn men(finding: &Value) -> usize {
+    let board = finding["fen"].as_str().unwrap().split(' ').next().unwrap();
+    board.chars().filter(char::is_ascii_alphabetic).count()
+}
