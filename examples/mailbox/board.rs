@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::faults::Fault;
+use super::faults::Fault;
 
 pub const EMPTY: u8 = b'.';
 

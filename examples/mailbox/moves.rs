@@ -1,7 +1,7 @@
 //! The move generator.
 
-use crate::board::{Board, CASTLINGS, EMPTY, Move};
-use crate::faults::Fault;
+use super::board::{Board, CASTLINGS, EMPTY, Move};
+use super::faults::Fault;
 
 /// Files and ranks to go.
 type Step = (isize, isize);

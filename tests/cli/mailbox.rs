@@ -1,4 +1,4 @@
-//! The engine in `examples/mailbox`, and the known faults that it can have.
+//! The engine in `examples/mailbox`, built for the tests that run it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::support::{Run, run_with};
+use crate::support::Run;
 
 /// The built engine. Cargo builds no example for a filtered test run, so this does, and keeps it
 /// under a name that depends on its source.

@@ -4,5 +4,8 @@
 
 mod asm;
 mod c_example;
+mod mailbox;
+mod process;
 mod search_6502;
 mod support;
+mod z80;

@@ -46,6 +46,14 @@ fn a_script_and_an_engine_that_prints_only_totals_are_caught_too() {
 }
 
 #[test]
+fn a_fault_of_unmake_is_a_state_finding() {
+    let engine = mailbox::engine("uci", "--fault=one-saved-state");
+    let fen = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 1";
+    let finding = only_finding(run_with(["check", &engine, "--fen", fen, "--format", "json"]));
+    assert_eq!(finding["kind"], "state");
+}
+
+#[test]
 fn the_rules_come_from_flags() {
     let fen = "4k3/8/8/8/8/8/8/4K2R w K - 0 1";
     let engine = mailbox::engine("uci", "");
@@ -70,7 +78,8 @@ fn each_misbehaviour_is_a_finding_with_the_last_output() {
     ] {
         let engine = mailbox::engine("uci", &format!("--misbehave={how}"));
         let timeout = if how == "hang" { "1" } else { "60" };
-        let arguments = ["perft", &engine, "--fen", PROMOTIONS, "--depth", "1", "--timeout", timeout];
+        let arguments =
+            ["perft", &engine, "--fen", PROMOTIONS, "--depth", "1", "--timeout", timeout];
         run_with(arguments).exits(1).prints(what).prints(output);
     }
 }

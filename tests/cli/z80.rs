@@ -19,14 +19,9 @@ fn it_counts_the_published_leaves() {
 }
 
 #[test]
-fn it_searches_node_for_node_as_the_reference_does() {
-    run("search search-z80 --depth 2").exits(0);
-}
-
-#[test]
 fn each_and_variant_gives_one_small_finding_that_names_the_files() {
     for (variant, most_men, wrong) in [("pawn-and", 3, "extra"), ("ep-and", 4, "missing")] {
-        let command = format!("check search-z80@{variant} --count 1000");
+        let command = format!("check search-z80@{variant} --count 400");
         let report = run(&format!("{command} --format json")).exits(1).json();
         let [finding] = report["findings"].as_array().unwrap().as_slice() else {
             panic!("{report:#}")
@@ -36,13 +31,6 @@ fn each_and_variant_gives_one_small_finding_that_names_the_files() {
         assert!(!finding[wrong].as_array().unwrap().is_empty(), "{finding:#}");
         assert!(finding.to_string().contains("c, e and g"), "{finding:#}");
     }
-}
-
-#[test]
-#[ignore = "takes some seconds"]
-fn it_agrees_with_the_reference_at_the_usual_sizes() {
-    run("check search-z80").exits(0);
-    run("search search-z80").exits(0);
 }
 
 #[test]

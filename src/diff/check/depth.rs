@@ -18,6 +18,12 @@ pub fn choose(
 ) -> u32 {
     let mut rng = fastrand::Rng::with_seed(seed.rotate_left(32) ^ place.wrapping_mul(GOLDEN_RATIO));
     let mut one_in = |times: u32| rng.u32(..times) == 0;
+    if driver.counts_for_itself()
+        && can_replace_a_rook(position, rules)
+        && reference::perft(position, rules, 4) <= 50_000
+    {
+        return 4;
+    }
     let leaves = match driver.access() {
         _ if driver.counts_for_itself() && one_in(50) => 20_000,
         _ if driver.counts_for_itself() => 1_000,
@@ -28,6 +34,19 @@ pub fn choose(
     };
     let fits = |&depth: &u32| reference::perft(position, rules, depth) <= leaves;
     (2..=3).take_while(fits).last().unwrap_or(1)
+}
+
+/// Whether a rook that could castle can be captured, and its captor taken back. A right that
+/// outlives its rook may show only when that side castles with the newcomer, at the fourth ply.
+fn can_replace_a_rook(position: &Position, rules: Rules) -> bool {
+    let rights = position.castling();
+    rights.iter().any(|(owner, wing)| {
+        let corner = wing.squares(owner).rook_from;
+        let onto_corner = |position: &Position| {
+            reference::moves(position, rules).into_iter().filter(move |mv| mv.to == corner)
+        };
+        onto_corner(position).any(|capture| onto_corner(&position.after(capture)).next().is_some())
+    })
 }
 
 /// Spreads neighbouring places over all 64 bits.

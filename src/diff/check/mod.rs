@@ -1,6 +1,8 @@
 //! `check`: many positions against the reference, then an explanation of what failed.
 
 mod depth;
+#[cfg(test)]
+mod known_faults;
 mod scan;
 mod tally;
 
