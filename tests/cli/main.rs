@@ -7,5 +7,6 @@ mod c_example;
 mod mailbox;
 mod process;
 mod search_6502;
+mod search_avr;
 mod support;
 mod z80;
