@@ -105,8 +105,7 @@ impl Check {
         let engine = HostedBlueprint::new(&new_engine);
         let entries = plan.entries().map_err(|error| EngineError::Failed(error.to_string()))?;
         let results = check::check(&engine, entries, &settings, |_| {})?;
-        let text =
-            anstream::adapter::strip_str(&report::check::text(&engine, &results)).to_string();
+        let text = report::page::plain(&report::check::text(&engine, &results));
         Ok(Report { results, text })
     }
 }

@@ -5,10 +5,12 @@ use std::time::Duration;
 use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
+use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
 use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Settings};
 use crate::report;
+use crate::report::page::Page;
 use crate::report::text::thousands;
 
 #[derive(clap::Args)]
@@ -28,9 +30,16 @@ pub struct Args {
     output: FormatArgs,
     #[command(flatten)]
     positions: PositionArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    regression: RegressionArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let inputs = args.engine.files().chain(args.positions.files()).chain(args.regression.files());
+    check_outputs(args.reports.outputs(), inputs)?;
+    let mut regression = args.regression.open()?;
     let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
     let settings = Settings {
         depth: args.depth,
@@ -45,7 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
 
     let bar = terminal::progress(plan.length(), "positions");
     let mut problems = Problems::default();
-    let results = check::check(&*engine, entries, &settings, |progress| match progress {
+    let mut results = check::check(&*engine, entries, &settings, |progress| match progress {
         Progress::Counted(tally) => {
             bar.set_position(tally.positions + tally.skipped);
             if tally.failing > 0 {
@@ -58,10 +67,17 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     bar.finish_and_clear();
     let has_problems = problems.finish();
 
+    regression.apply(&mut results.findings, &results.failing)?;
     match args.output.format {
-        Format::Text => terminal::print(&report::check::text(&*engine, &results))?,
-        Format::Json => terminal::print_json(&report::check::json(&*engine, &results))?,
+        Format::Text => {
+            terminal::print(&(report::check::text(&*engine, &results) + &regression.text()))?
+        }
+        Format::Json => {
+            terminal::print_json(&regression.json(report::check::json(&*engine, &results)))?
+        }
     }
+    let page = report::check::page(&*engine, &results);
+    args.reports.write(&Page { accepted: &regression.accepted, ..page })?;
     let is_incomplete = has_problems || results.ending == Ending::Interrupted;
     Ok(match Verdict::of(&results.findings) {
         Verdict::Clean if is_incomplete => Verdict::Incomplete,

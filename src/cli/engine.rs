@@ -1,6 +1,6 @@
 //! The flags that go with an engine's name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::bail;
@@ -31,6 +31,13 @@ impl EngineArgs {
             bail!("{} has its rules from its manifest, which flags cannot change", self.name);
         }
         Ok(blueprint)
+    }
+
+    /// The files that it may be loaded from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let manifest = self.name.rsplit_once('@').map_or(&*self.name, |(path, _)| path);
+        let flagged = self.flags.image.iter().chain(&self.flags.symbols).map(PathBuf::as_path);
+        flagged.chain([Path::new(manifest)])
     }
 
     /// How to name it again.

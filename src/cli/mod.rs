@@ -11,6 +11,7 @@ mod moves;
 mod options;
 mod perft;
 mod positions;
+mod reports;
 mod search;
 mod terminal;
 

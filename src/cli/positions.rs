@@ -1,7 +1,7 @@
 //! The flags that say which positions to take.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
@@ -29,6 +29,11 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
+    /// The files of positions.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.positions.iter().map(PathBuf::as_path)
+    }
+
     /// The plan. Without `--count`, the built-in positions end after `built_in_count`.
     pub fn plan(&self, seed: u64, built_in_count: Option<u64>) -> Plan {
         let (given, files) = (self.fen.clone(), self.positions.clone());

@@ -5,6 +5,7 @@ use anyhow::bail;
 use super::engine::EngineArgs;
 use super::options::{Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
+use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
 use crate::diff::Invocation;
 use crate::diff::search::{self, Job};
@@ -12,6 +13,7 @@ use crate::engine::search::Request;
 use crate::engine::{self, Blueprint, ReferenceBlueprint};
 use crate::positions::{Plan, search_suite};
 use crate::report;
+use crate::report::page::Page;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,9 +40,16 @@ pub struct Args {
     output: FormatArgs,
     #[command(flatten)]
     positions: PositionArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    regression: RegressionArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let inputs = args.engine.files().chain(args.positions.files()).chain(args.regression.files());
+    check_outputs(args.reports.outputs(), inputs)?;
+    let mut regression = args.regression.open()?;
     let suite = search_suite();
     let plan = args.positions.plan(args.run.seed, Some(suite.len() as u64));
     let plan = Plan { suite: Some(suite), ..plan };
@@ -63,7 +72,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let report = search::run(&job, positions, || bar.inc(1));
     bar.finish_and_clear();
     let has_problems = problems.finish();
-    let report = report?;
+    let mut report = report?;
     if report.positions == 0 {
         match &report.skip_reason {
             Some(why) => {
@@ -72,10 +81,19 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
             None => bail!("there is no position to search"),
         }
     }
+    regression.apply(&mut report.findings, &[])?;
     match args.output.format {
-        Format::Text => terminal::print(&report::search::as_text(&job, &report))?,
-        Format::Json => terminal::print_json(&report::search::as_json(&job, &report))?,
+        Format::Text => {
+            terminal::print(&(report::search::as_text(&job, &report) + &regression.text()))?
+        }
+        Format::Json => {
+            terminal::print_json(&regression.json(report::search::as_json(&job, &report)))?
+        }
     }
+    let shortfall =
+        has_problems.then(|| "a file of positions has records that were not read".into());
+    let page = report::search::as_page(&job, &report);
+    args.reports.write(&Page { accepted: &regression.accepted, shortfall, ..page })?;
     Ok(match Verdict::of(&report.findings) {
         Verdict::Clean if has_problems => Verdict::Incomplete,
         verdict => verdict,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Place;
+use super::{Case, Place};
 use crate::chess::{Bitboard, Move, Position};
 
 /// What sort of thing is wrong.
@@ -63,6 +63,8 @@ pub struct Finding {
     pub(crate) repro: String,
     pub(crate) position: Option<Position>,
     pub(crate) path: Vec<Move>,
+    /// For a finding of `check`, the smallest experiment that shows it.
+    pub(crate) case: Option<Case>,
     pub(crate) missing: Vec<Move>,
     pub(crate) extra: Vec<Move>,
     pub(crate) duplicate: Vec<Move>,
@@ -89,6 +91,7 @@ impl Finding {
             repro: String::new(),
             position: None,
             path: Vec::new(),
+            case: None,
             missing: Vec::new(),
             extra: Vec::new(),
             duplicate: Vec::new(),

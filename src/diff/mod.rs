@@ -19,3 +19,4 @@ pub use finding::{Finding, FindingKind, Note, SquareMap};
 pub use invocation::Invocation;
 pub use limit::Limit;
 pub use place::Place;
+pub use probe::Case;

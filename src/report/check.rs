@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::page::{Page, plain};
 use super::text::{BAD, GOOD, counted, field, printable, styled, thousands, time_at};
 use super::{json, text};
 use crate::chess::{Legality, Rules};
@@ -30,11 +31,35 @@ pub fn text(engine: &dyn Blueprint, results: &Results) -> String {
     report
 }
 
-/// The report's first line.
-pub fn headline(name: &str, results: &Results) -> String {
+/// What the JUnit and HTML reports show.
+pub fn page<'a>(engine: &dyn Blueprint, results: &'a Results) -> Page<'a> {
+    let mut facts = facts(engine, results);
+    facts.extend(results.advice.iter().map(|line| ("advice", line.clone())));
+    let shortfall = match (results.ending, results.tally.problems()) {
+        (Ending::Interrupted, _) => Some("the run was interrupted".to_owned()),
+        (_, 0) => None,
+        (_, problems) => {
+            Some(format!("the files of positions have {}", counted(problems, "problem")))
+        }
+    };
+    Page {
+        job: "check",
+        subject: engine.name().to_owned(),
+        headline: plain(&headline(engine.name(), results)),
+        facts,
+        findings: &results.findings,
+        shortfall,
+        ..Page::default()
+    }
+}
+
+fn headline(name: &str, results: &Results) -> String {
     let (name, tally) = (printable(name), &results.tally);
     let positions = counted(tally.positions, "position");
     match results.findings.len() as u64 {
+        0 if tally.failing > 0 => {
+            format!("{name}: {} in {positions}", styled(GOOD, "no new fault"))
+        }
         0 => format!("{name}: {} with the reference on {positions}", styled(GOOD, "agrees")),
         faults => {
             let faults = styled(BAD, counted(faults, "fault"));
@@ -45,7 +70,7 @@ pub fn headline(name: &str, results: &Results) -> String {
 
 /// Labelled lines on what was covered, what it cost and what was left out. The first two are
 /// given only for a run that passed.
-pub fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String)> {
+fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String)> {
     let tally = &results.tally;
     let mut facts = Vec::new();
     if results.findings.is_empty() {
@@ -122,7 +147,7 @@ fn machine(program: &Program, tally: &Tally) -> Vec<(&'static str, String)> {
     let mut memory = format!("{} of ROM", counted(program.image.size() as u64, "byte"));
     if let Some(usage) = tally.usage {
         memory += &format!(", {} of RAM", thousands(usage.ram as u64));
-        memory.extend(usage.stack.map(|stack| format!(", of which {stack} are stack")));
+        memory.extend(usage.stack.map(|stack| format!(", {stack} of them stack")));
     }
     vec![("cost", cost), ("memory", memory)]
 }

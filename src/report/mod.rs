@@ -3,10 +3,15 @@
 //! Each function here gives a string or a JSON value, and prints nothing. Text carries ANSI
 //! styles, which the command line drops when its output is not a terminal.
 
+pub mod baseline;
 pub mod board;
 pub mod check;
+pub mod html;
 pub mod json;
+pub mod junit;
 pub mod lists;
+pub mod page;
 pub mod perft;
 pub mod search;
+pub mod suite;
 pub mod text;

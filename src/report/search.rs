@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::page::{Page, Table, TableRow, plain};
 use super::text::{self, BAD, GOOD, STRONG, counted, styled, thousands};
 use super::{board, json};
 use crate::diff::search::{Job, Method, Report, Row, Work};
@@ -11,10 +12,41 @@ use crate::engine::search::Ending;
 
 /// The report for a terminal.
 pub fn as_text(job: &Job<'_>, report: &Report) -> String {
-    let mut parts = vec![headline(job, report), table(job, report), remarks(job, report)];
+    let facts = facts(job, report).into_iter().map(|(label, line)| text::field(label, [line]));
+    let mut parts = vec![headline(job, report), table(job, report), facts.collect()];
     parts.extend(report.findings.iter().map(|finding| self::finding(finding, report)));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
+}
+
+/// What the JUnit and HTML reports show.
+pub fn as_page<'a>(job: &Job<'_>, report: &'a Report) -> Page<'a> {
+    let table = |(index, engine): (usize, &dyn Blueprint)| {
+        let works: Vec<Work> = report.rows.iter().map(|row| row.engines[index]).collect();
+        let columns: Vec<Column> =
+            [depths(job, report)].into_iter().chain(columns(engine, &works, report)).collect();
+        let row = |(number, row): (usize, &Row)| TableRow {
+            cells: columns
+                .iter()
+                .map(|column| column.cells[number].clone().unwrap_or("-".into()))
+                .collect(),
+            is_wrong: row.differing > 0,
+        };
+        Table {
+            caption: engine.name().to_owned(),
+            headings: columns.iter().map(|column| column.heading.to_owned()).collect(),
+            rows: report.rows.iter().enumerate().map(row).collect(),
+        }
+    };
+    Page {
+        job: "search",
+        subject: job.ours.name().to_owned(),
+        headline: plain(headline(job, report).trim_end()),
+        facts: facts(job, report),
+        findings: &report.findings,
+        tables: job.engines().enumerate().map(table).collect(),
+        ..Page::default()
+    }
 }
 
 /// The report as one JSON object.
@@ -65,6 +97,7 @@ fn headline(job: &Job<'_>, report: &Report) -> String {
         scope += &format!(" to depth {}", job.depth);
     }
     let verdict = match (report.findings.len() as u64, job.method()) {
+        (0, _) if report.troubled > 0 => format!("{} in {scope}", styled(GOOD, "no new fault")),
         (0, Method::Streams) => format!("{} in {scope}", styled(GOOD, "every node agrees")),
         (0, Method::Totals) => format!("{} in {scope}", styled(GOOD, "the totals agree")),
         (0, Method::Follow) => {
@@ -101,6 +134,11 @@ impl Column {
     }
 }
 
+fn depths(job: &Job<'_>, report: &Report) -> Column {
+    let depth = |row: &Row| (!job.has_fixed_depth()).then(|| row.depth.to_string());
+    Column { heading: "depth", cells: report.rows.iter().map(depth).collect() }
+}
+
 fn columns(engine: &dyn Blueprint, works: &[Work], report: &Report) -> Vec<Column> {
     let column = |heading, cell: &dyn Fn(&Work) -> Option<String>| Column {
         heading,
@@ -132,8 +170,7 @@ fn table(job: &Job<'_>, report: &Report) -> String {
     if report.rows.is_empty() {
         return String::new();
     }
-    let depth = |row: &Row| (!job.has_fixed_depth()).then(|| row.depth.to_string());
-    let depths = Column { heading: "depth", cells: report.rows.iter().map(depth).collect() };
+    let depths = depths(job, report);
     let mut lines: Vec<String> =
         [" ".repeat(2 + depths.width())].into_iter().chain(depths.lines()).collect();
     for (index, engine) in job.engines().enumerate() {
@@ -159,7 +196,7 @@ fn table(job: &Job<'_>, report: &Report) -> String {
 }
 
 /// What limits the result, and the stack's peak.
-fn remarks(job: &Job<'_>, report: &Report) -> String {
+fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
     let is_silent =
         |engine: &&dyn Blueprint| engine.search().is_none_or(|offer| offer.stream.is_none());
     let method = match job.method() {
@@ -191,10 +228,9 @@ fn remarks(job: &Job<'_>, report: &Report) -> String {
         let cap = counted(job.max_nodes, "node");
         format!("{} stopped at {cap}; see --max-nodes", counted(report.capped, "position"))
     });
-    text::field("method", method)
-        + &text::field("stack", stack)
-        + &text::field("skipped", skipped)
-        + &text::field("capped", capped)
+    let others = [("stack", stack), ("skipped", skipped), ("capped", capped)];
+    let others = others.into_iter().filter_map(|(label, line)| Some((label, line?)));
+    method.into_iter().map(|line| ("method", line)).chain(others).collect()
 }
 
 /// A finding, with the board of its node as well as that of its root.

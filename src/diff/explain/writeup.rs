@@ -54,6 +54,7 @@ fn describe(
 ) -> Finding {
     let mut finding = Finding::new(kind(witness), wording::summary(witness, lab.rules()));
     finding.position = Some(witness.case.root);
+    finding.case = Some(witness.case.clone());
     finding.path.clone_from(&witness.line);
     finding.repro = repro(witness, invocation);
     finding.cause = Topic::all_of(witness, lab.rules())[0].to_string();

@@ -1,0 +1,60 @@
+//! One self-contained web page: no script, and nothing to fetch.
+//!
+//! The template escapes every value, so no text of a user's can become markup.
+
+mod diagram;
+
+use askama::Template;
+
+use super::page::Page;
+use super::text::{self, counted, move_list};
+use crate::diff::Finding;
+use diagram::Diagram;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Document<'a> {
+    page: &'a Page<'a>,
+    sections: Vec<Section<'a>>,
+}
+
+/// A finding as the template wants it.
+struct Section<'a> {
+    finding: &'a Finding,
+    is_accepted: bool,
+    diagrams: Vec<Diagram>,
+    /// Labelled lines, in the order of the text report.
+    fields: Vec<(&'static str, String)>,
+}
+
+impl<'a> Section<'a> {
+    fn new(finding: &'a Finding) -> Self {
+        let moves = [
+            ("after", &finding.path),
+            ("missing", &finding.missing),
+            ("extra", &finding.extra),
+            ("twice", &finding.duplicate),
+        ];
+        let mut fields = vec![("fen", finding.position.iter().map(ToString::to_string).collect())];
+        fields.extend(moves.map(|(label, moves)| (label, move_list(moves))));
+        fields.push((
+            "seen in",
+            finding.seen.map(|seen| counted(seen, "position")).unwrap_or_default(),
+        ));
+        fields.push(("at", text::places(finding.place.as_slice()).join("\n")));
+        fields.push(("last run", text::places(&finding.history).join("\n")));
+        fields.extend(finding.notes.iter().map(|note| (note.label, note.lines.join("\n"))));
+        fields.push(("suspects", text::places(&finding.suspects).join("\n")));
+        fields.push(("repeat", finding.repro.clone()));
+        fields.retain(|(_, value)| !value.is_empty());
+        Self { finding, is_accepted: false, diagrams: Diagram::all_of(finding), fields }
+    }
+}
+
+/// The page's HTML.
+pub fn render(page: &Page<'_>) -> askama::Result<String> {
+    let accepted =
+        page.accepted.iter().map(|known| Section { is_accepted: true, ..Section::new(known) });
+    let sections = page.findings.iter().map(Section::new).chain(accepted).collect();
+    Document { page, sections }.render()
+}
