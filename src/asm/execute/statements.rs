@@ -140,6 +140,9 @@ impl Assembler {
 
     fn unknown(&self, statement: &Statement<'_>) -> Flaw {
         let word = statement.word;
+        if statement.body.starts_with('\u{1B}') {
+            return statement.body.flaw("this line has a terminal's colour codes in it");
+        }
         if word.len() <= usize::from(!word.starts_with(char::is_alphabetic)) {
             return statement
                 .body

@@ -104,3 +104,8 @@ fn a_listing_shows_addresses_bytes_values_and_expansions() {
            0580  61 74 65
     ");
 }
+
+#[test]
+fn pasted_colour_codes_are_named() {
+    assert!(errors("z80", "\x1B[32m nop\x1B[0m").contains("colour codes"));
+}
