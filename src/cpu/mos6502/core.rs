@@ -20,7 +20,7 @@ pub struct Mos6502 {
 impl Mos6502 {
     #[inline(always)]
     fn on<T>(&mut self, bus: &mut Bus, work: impl FnOnce(&mut Execution<'_>) -> T) -> T {
-        let mut execution = Execution { cpu: self.cpu, cost: self.cost, bus };
+        let mut execution = Execution::new(self.cpu, self.cost, bus);
         let outcome = work(&mut execution);
         (self.cpu, self.cost) = (execution.cpu, execution.cost);
         outcome
@@ -77,13 +77,13 @@ impl Core for Mos6502 {
     }
 
     fn call(&mut self, bus: &mut Bus, pointer: u32) -> Result<Address, Trap> {
-        self.on(bus, |execution| execution.push_word(EXIT - 1))?;
+        self.on(bus, |execution| execution.for_host(|guest| guest.push_word(EXIT - 1)))?;
         self.jump(pointer);
         Ok(on_bus(EXIT))
     }
 
     fn force_return(&mut self, bus: &mut Bus) -> Result<(), Trap> {
-        self.on(bus, |execution| execution.rts())
+        self.on(bus, |execution| execution.for_host(Execution::rts))
     }
 
     fn cost(&self) -> Cost {

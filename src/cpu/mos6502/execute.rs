@@ -17,7 +17,13 @@ pub struct Execution<'a> {
     pub cpu: Registers,
     pub cost: Cost,
     pub bus: &'a mut Bus,
+    /// Why the last instruction gave [`Stopped`].
+    stop: Stop,
 }
+
+/// An instruction did not go on to the next. The cause is kept aside: carried in every result,
+/// it would be packed and unpacked on each access.
+pub struct Stopped;
 
 /// Where an addressing mode leads.
 #[derive(Clone, Copy)]
@@ -46,30 +52,55 @@ pub fn on_bus(address: u16) -> Address {
     Address(address.into())
 }
 
-impl Execution<'_> {
+impl<'a> Execution<'a> {
+    #[inline(always)]
+    pub fn new(cpu: Registers, cost: Cost, bus: &'a mut Bus) -> Self {
+        Self { cpu, cost, bus, stop: Stop::Halted }
+    }
+
     /// Runs the next instruction. After a trap, the program counter is still on it.
     #[inline(always)]
     pub fn step(&mut self) -> Result<(), Stop> {
-        let (pc, cycles) = (self.cpu.pc, self.cost.cycles);
-        let outcome = self.decode_and_operate();
-        match outcome {
-            Err(Stop::Trap(_)) => (self.cpu.pc, self.cost.cycles) = (pc, cycles),
-            _ => self.cost.instructions += 1,
+        let pc = self.cpu.pc;
+        if self.decode_and_operate().is_err() {
+            if matches!(self.stop, Stop::Trap(_)) {
+                self.cpu.pc = pc;
+            }
+            return Err(self.stop);
         }
-        outcome
+        Ok(())
+    }
+
+    /// Does what the host asks for in an instruction's place.
+    pub fn for_host(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Stopped>,
+    ) -> Result<(), Trap> {
+        match (work(self), self.stop) {
+            (Err(Stopped), Stop::Trap(trap)) => Err(trap),
+            _ => Ok(()),
+        }
     }
 
     #[inline(always)]
-    fn decode_and_operate(&mut self) -> Result<(), Stop> {
+    fn stop(&mut self, cause: impl Into<Stop>) -> Stopped {
+        self.stop = cause.into();
+        Stopped
+    }
+
+    #[inline(always)]
+    fn decode_and_operate(&mut self) -> Result<(), Stopped> {
         let byte = self.next_byte()?;
-        let opcode = OPCODES[usize::from(byte)].ok_or(Trap::BadOpcode(byte.into()))?;
+        let opcode =
+            OPCODES[usize::from(byte)].ok_or_else(|| self.stop(Trap::BadOpcode(byte.into())))?;
+        self.cost.instructions += 1;
         self.cost.cycles += u64::from(opcode.cycles);
         let operand = self.operand(opcode.mode)?;
         self.operate(opcode.mnemonic, opcode.mode, operand)
     }
 
     #[inline(always)]
-    fn operand(&mut self, mode: Mode) -> Result<Operand, Trap> {
+    fn operand(&mut self, mode: Mode) -> Result<Operand, Stopped> {
         let Registers { x, y, pc, .. } = self.cpu;
         Ok(match mode {
             Mode::Implied | Mode::Accumulator => Operand::at(pc),
@@ -97,12 +128,12 @@ impl Execution<'_> {
     }
 
     #[inline(always)]
-    fn operate(&mut self, mnemonic: Mnemonic, mode: Mode, operand: Operand) -> Result<(), Stop> {
+    fn operate(&mut self, mnemonic: Mnemonic, mode: Mode, operand: Operand) -> Result<(), Stopped> {
         let Registers { a, x, y, carry, .. } = self.cpu;
         match mnemonic {
-            Mnemonic::Lda => self.cpu.a = self.take(operand, Registers::flagged)?,
-            Mnemonic::Ldx => self.cpu.x = self.take(operand, Registers::flagged)?,
-            Mnemonic::Ldy => self.cpu.y = self.take(operand, Registers::flagged)?,
+            Mnemonic::Lda => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(m))?,
+            Mnemonic::Ldx => self.cpu.x = self.take(operand, |cpu, m| cpu.flagged(m))?,
+            Mnemonic::Ldy => self.cpu.y = self.take(operand, |cpu, m| cpu.flagged(m))?,
             Mnemonic::Sta => self.write(operand.address, a)?,
             Mnemonic::Stx => self.write(operand.address, x)?,
             Mnemonic::Sty => self.write(operand.address, y)?,
@@ -110,9 +141,9 @@ impl Execution<'_> {
             Mnemonic::And => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a & m))?,
             Mnemonic::Ora => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a | m))?,
             Mnemonic::Eor => self.cpu.a = self.take(operand, |cpu, m| cpu.flagged(a ^ m))?,
-            Mnemonic::Adc => self.take(operand, Registers::adc)?,
-            Mnemonic::Sbc => self.take(operand, Registers::sbc)?,
-            Mnemonic::Bit => self.take(operand, Registers::bit)?,
+            Mnemonic::Adc => self.take(operand, |cpu, m| cpu.adc(m))?,
+            Mnemonic::Sbc => self.take(operand, |cpu, m| cpu.sbc(m))?,
+            Mnemonic::Bit => self.take(operand, |cpu, m| cpu.bit(m))?,
             Mnemonic::Cmp => self.take(operand, |cpu, m| cpu.compare(a, m))?,
             Mnemonic::Cpx => self.take(operand, |cpu, m| cpu.compare(x, m))?,
             Mnemonic::Cpy => self.take(operand, |cpu, m| cpu.compare(y, m))?,
@@ -173,31 +204,44 @@ impl Execution<'_> {
     }
 
     #[inline(always)]
-    fn next_byte(&mut self) -> Result<u8, Trap> {
-        let byte = self.bus.fetch(on_bus(self.cpu.pc))?;
+    fn next_byte(&mut self) -> Result<u8, Stopped> {
+        let byte = self.fetch(self.cpu.pc)?;
         self.cpu.pc = self.cpu.pc.wrapping_add(1);
         Ok(byte)
     }
 
     #[inline(always)]
-    fn next_word(&mut self) -> Result<u16, Trap> {
+    fn next_word(&mut self) -> Result<u16, Stopped> {
         Ok(u16::from_le_bytes([self.next_byte()?, self.next_byte()?]))
     }
 
-    /// Reads memory or, since a 6502 maps its devices there, a port.
     #[inline(always)]
-    fn read(&self, at: u16) -> Result<u8, Trap> {
-        self.bus.read(on_bus(at)).or_else(|trap| self.bus.input(at).or(Err(trap)))
+    fn fetch(&mut self, at: u16) -> Result<u8, Stopped> {
+        match self.bus.read_plain(on_bus(at)) {
+            Some(byte) => Ok(byte),
+            None => fetch_slowly(self.bus, at).map_err(|trap| self.stop(trap)),
+        }
     }
 
     #[inline(always)]
-    fn write(&mut self, at: u16, value: u8) -> Result<(), Trap> {
-        self.bus.write(on_bus(at), value).or_else(|trap| self.bus.output(at).or(Err(trap)))
+    fn read(&mut self, at: u16) -> Result<u8, Stopped> {
+        match self.bus.read_plain(on_bus(at)) {
+            Some(byte) => Ok(byte),
+            None => read_slowly(self.bus, at).map_err(|trap| self.stop(trap)),
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, at: u16, value: u8) -> Result<(), Stopped> {
+        match self.bus.write_plain(on_bus(at), value) {
+            Some(()) => Ok(()),
+            None => write_slowly(self.bus, at, value).map_err(|trap| self.stop(trap)),
+        }
     }
 
     /// Reads an address. The chip does not carry into the next page for its high byte.
     #[inline(always)]
-    fn pointer(&self, at: u16) -> Result<u16, Trap> {
+    fn pointer(&mut self, at: u16) -> Result<u16, Stopped> {
         let next = at & 0xFF00 | at.wrapping_add(1) & 0x00FF;
         Ok(u16::from_le_bytes([self.read(at)?, self.read(next)?]))
     }
@@ -209,7 +253,7 @@ impl Execution<'_> {
         &mut self,
         operand: Operand,
         operation: impl FnOnce(&mut Registers, u8) -> T,
-    ) -> Result<T, Trap> {
+    ) -> Result<T, Stopped> {
         self.cost.cycles += u64::from(operand.crosses_page);
         let value = self.read(operand.address)?;
         Ok(operation(&mut self.cpu, value))
@@ -221,7 +265,7 @@ impl Execution<'_> {
         mode: Mode,
         operand: Operand,
         operation: impl FnOnce(&mut Registers, u8) -> u8,
-    ) -> Result<(), Trap> {
+    ) -> Result<(), Stopped> {
         let in_memory = mode != Mode::Accumulator;
         let value = if in_memory { self.read(operand.address)? } else { self.cpu.a };
         let result = operation(&mut self.cpu, value);
@@ -239,57 +283,57 @@ impl Execution<'_> {
     }
 
     #[inline(always)]
-    fn push(&mut self, value: u8) -> Result<(), Trap> {
-        self.bus.write(on_bus(STACK_PAGE | self.cpu.stack), value)?;
+    fn push(&mut self, value: u8) -> Result<(), Stopped> {
+        self.write(STACK_PAGE | self.cpu.stack, value)?;
         self.bus.note_stack(on_bus(self.cpu.stack));
         self.cpu.stack = self.cpu.stack.checked_sub(1).unwrap_or(0xFF);
         Ok(())
     }
 
     #[inline(always)]
-    fn pull(&mut self) -> Result<u8, Trap> {
+    fn pull(&mut self) -> Result<u8, Stopped> {
         let top = if self.cpu.stack == STACK_PAGE | 0xFF { STACK_PAGE } else { self.cpu.stack + 1 };
-        let value = self.bus.read(on_bus(STACK_PAGE | top))?;
+        let value = self.read(STACK_PAGE | top)?;
         self.cpu.stack = top;
         Ok(value)
     }
 
     #[inline(always)]
-    pub fn push_word(&mut self, word: u16) -> Result<(), Trap> {
+    pub fn push_word(&mut self, word: u16) -> Result<(), Stopped> {
         let [low, high] = word.to_le_bytes();
         self.push(high)?;
         self.push(low)
     }
 
     #[inline(always)]
-    fn pull_word(&mut self) -> Result<u16, Trap> {
+    fn pull_word(&mut self) -> Result<u16, Stopped> {
         Ok(u16::from_le_bytes([self.pull()?, self.pull()?]))
     }
 
     /// The chip pushes the address of the instruction's last byte, and only then fetches it.
     #[inline(always)]
-    fn jsr(&mut self, target: u16) -> Result<(), Trap> {
+    fn jsr(&mut self, target: u16) -> Result<(), Stopped> {
         let last = self.cpu.pc.wrapping_sub(1);
         self.push_word(last)?;
-        self.cpu.pc = u16::from_le_bytes([target as u8, self.bus.fetch(on_bus(last))?]);
+        self.cpu.pc = u16::from_le_bytes([target as u8, self.fetch(last)?]);
         Ok(())
     }
 
     #[inline(always)]
-    pub fn rts(&mut self) -> Result<(), Trap> {
+    pub fn rts(&mut self) -> Result<(), Stopped> {
         self.cpu.pc = self.pull_word()?.wrapping_add(1);
         Ok(())
     }
 
     #[inline(always)]
-    fn brk(&mut self) -> Result<(), Stop> {
+    fn brk(&mut self) -> Result<(), Stopped> {
         self.cpu.pc = self.cpu.pc.wrapping_add(1);
         if self.bus.map().stubbed_interrupts.contains(&BREAK_INTERRUPT) {
-            return Err(Stop::Interrupt(BREAK_INTERRUPT));
+            return Err(self.stop(Stop::Interrupt(BREAK_INTERRUPT)));
         }
         // A program that runs off into zeroed memory meets BRK there, and a zero vector.
         let handler = self.pointer(BREAK_VECTOR).ok().filter(|&handler| handler != 0);
-        let handler = handler.ok_or(Trap::Interrupt(BREAK_INTERRUPT))?;
+        let handler = handler.ok_or_else(|| self.stop(Trap::Interrupt(BREAK_INTERRUPT)))?;
         self.push_word(self.cpu.pc)?;
         self.push(self.cpu.p() | BREAK)?;
         self.cpu.interrupts_off = true;
@@ -298,10 +342,29 @@ impl Execution<'_> {
     }
 
     #[inline(always)]
-    fn rti(&mut self) -> Result<(), Trap> {
+    fn rti(&mut self) -> Result<(), Stopped> {
         let p = self.pull()?;
         self.cpu.pc = self.pull_word()?;
         self.cpu.set_p(p);
         Ok(())
     }
+}
+
+#[cold]
+#[inline(never)]
+fn fetch_slowly(bus: &Bus, at: u16) -> Result<u8, Trap> {
+    bus.fetch(on_bus(at))
+}
+
+/// A 6502 has its ports among its memory.
+#[cold]
+#[inline(never)]
+fn read_slowly(bus: &Bus, at: u16) -> Result<u8, Trap> {
+    bus.read(on_bus(at)).or_else(|trap| bus.input(at).or(Err(trap)))
+}
+
+#[cold]
+#[inline(never)]
+fn write_slowly(bus: &mut Bus, at: u16, value: u8) -> Result<(), Trap> {
+    bus.write(on_bus(at), value).or_else(|trap| bus.output(at).or(Err(trap)))
 }
