@@ -48,26 +48,26 @@ impl Width {
 }
 
 /// How far a register's high byte lies from its low byte in [`Registers`].
-const HIGH: usize = 16;
+const HIGH: usize = 2;
 
-/// A general register. At [`Width::Byte`], the first four are AL, CL, DL and BL.
+/// A general register, by its place in [`Registers`]. At [`Width::Byte`], `Ax` is AL, and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Reg {
-    Ax,
-    Cx,
-    Dx,
-    Bx,
-    Sp,
-    Bp,
-    Si,
-    Di,
+    Ax = 1,
+    Ah = 3,
+    Cx = 5,
+    Ch = 7,
+    Dx = 9,
+    Dh = 11,
+    Bx = 13,
+    Bh = 15,
+    Sp = 17,
+    Bp = 21,
+    Si = 25,
+    Di = 29,
     /// Always 0: the base or index of an address that has none.
-    Zero,
-    Ah = HIGH as u8,
-    Ch,
-    Dh,
-    Bh,
+    Zero = 33,
 }
 
 impl Reg {
@@ -100,9 +100,10 @@ impl Segment {
 /// The values of the general and segment registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Registers {
-    /// The two halves of a register lie apart. Guests write BL and then read BX all the time,
-    /// and a host stalls when it loads a word of which it has just stored one byte.
-    halves: [u8; Reg::Bh as usize + HIGH + 1],
+    /// Each half of a register, alone at an odd index, where the compiler cannot widen a load.
+    /// Guests write BL and then read BX all the time, and a host stalls when it loads a word of
+    /// which it has just stored one byte.
+    halves: [u8; Reg::Zero as usize + HIGH + 1],
     /// Each segment register times 16.
     bases: [u32; 4],
 }
