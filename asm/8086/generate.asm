@@ -49,47 +49,6 @@ generate:
         jne     .square
         ret
 
-; Adds the moves of a bishop, rook or queen.
-; Takes     SI  its steps
-; Clobbers  AX, BL, CH, SI
-slider_moves:
-        lodsb
-        test    al, al
-        jz      .done
-        mov     bl, cl
-.step:
-        add     bl, al
-        test    bl, OFF_BOARD
-        jnz     slider_moves
-        mov     ah, [side]
-        test    [board + bx], ah
-        jnz     slider_moves
-        call    try_move
-        test    [board + bx], dh
-        jz      .step
-        jmp     slider_moves
-.done:
-        ret
-
-; Adds the moves of a knight, or the single steps of a king.
-; Takes     SI  its steps
-; Clobbers  AX, BL, CH, SI
-leaper_moves:
-        lodsb
-        test    al, al
-        jz      .done
-        add     al, cl
-        test    al, OFF_BOARD
-        jnz     leaper_moves
-        mov     bl, al
-        mov     ah, [side]
-        test    [board + bx], ah
-        jnz     leaper_moves
-        call    try_move
-        jmp     leaper_moves
-.done:
-        ret
-
 ; Adds the moves of the king.
 ; Takes     SI  its steps
 ;           BP  nonzero if it is in check
@@ -128,24 +87,45 @@ king_moves:
 .done:
         ret
 
-; Adds the move from CL to BL if it is legal.
-; Returns   CF  set if it is not
-;           CX  the move, if it is
-; Clobbers  AH
-try_move:
-        test    bp, bp
-        jz      add_move
-        call    exposes_king
-        jnc     add_move
+; Adds the moves of a knight, or the single steps of a king.
+; Takes     SI  its steps
+; Clobbers  AX, BL, CH, SI
+leaper_moves:
+        lodsb
+        test    al, al
+        jz      .done
+        add     al, cl
+        test    al, OFF_BOARD
+        jnz     leaper_moves
+        mov     bl, al
+        mov     ah, [side]
+        test    [board + bx], ah
+        jnz     leaper_moves
+        call    try_move
+        jmp     leaper_moves
+.done:
         ret
 
-; Adds the move from CL to BL.
-; Returns   CX  the move
-;           CF  clear
-add_move:
-        mov     ch, bl
-        mov     [di], cx
-        add     di, MOVE_SIZE
+; Adds the moves of a bishop, rook or queen.
+; Takes     SI  its steps
+; Clobbers  AX, BL, CH, SI
+slider_moves:
+        lodsb
+        test    al, al
+        jz      .done
+        mov     bl, cl
+.step:
+        add     bl, al
+        test    bl, OFF_BOARD
+        jnz     slider_moves
+        mov     ah, [side]
+        test    [board + bx], ah
+        jnz     slider_moves
+        call    try_move
+        test    [board + bx], dh
+        jz      .step
+        jmp     slider_moves
+.done:
         ret
 
 ; Would the king be attacked, if the man lifted from CL stood on BL?
@@ -168,4 +148,24 @@ exposes_king:
         pop     bx
         pop     ax
         mov     [board + bx], ah
+        ret
+
+; Adds the move from CL to BL if it is legal.
+; Returns   CF  set if it is not
+;           CX  the move, if it is
+; Clobbers  AH
+try_move:
+        test    bp, bp
+        jz      add_move
+        call    exposes_king
+        jnc     add_move
+        ret
+
+; Adds the move from CL to BL.
+; Returns   CX  the move
+;           CF  clear
+add_move:
+        mov     ch, bl
+        mov     [di], cx
+        add     di, MOVE_SIZE
         ret

@@ -16,6 +16,11 @@
 
         org     ROM_START
 
+; Empties the undo stack.
+reset:
+        mov     word [undo_top], undo_stack
+        ret
+
 %include "generate.asm"
 %include "pawn.asm"
 %include "attack.asm"

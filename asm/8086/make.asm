@@ -1,8 +1,15 @@
 ; Making and unmaking moves.
 
-; Empties the undo stack.
-reset:
-        mov     word [undo_top], undo_stack
+; Widens a move's squares, so that they can index the board.
+; Takes     AX  a move without its promotion
+; Returns   SI, BX  its origin and target
+; Clobbers  AX
+unpack:
+        mov     bl, ah
+        cbw
+        mov     si, ax
+        mov     al, bl
+        mov     bx, ax
         ret
 
 ; Plays a move from the list.
@@ -49,7 +56,10 @@ make:
         test    dx, dx
         jnz     .promote
         cmp     bl, cl
-        je      .en_passant
+        jne     .double_step
+        xor     bl, RANK                ; en passant: the victim's square
+        mov     byte [board + bx], EMPTY
+.double_step:
         mov     ax, si
         xor     ax, bx
         cmp     al, 2 * RANK
@@ -57,10 +67,6 @@ make:
         lea     ax, [bx + si]
         shr     ax, 1                   ; the square passed over
         mov     [en_passant], al
-        jmp     .reset_clock
-.en_passant:
-        xor     bl, RANK                ; the victim's square
-        mov     byte [board + bx], EMPTY
 .reset_clock:
         mov     word [halfmove_clock], 0
         ret
@@ -83,11 +89,9 @@ unmake:
         and     cl, TYPE_BITS
         cmp     cl, KING
         je      hop_rook
-        cmp     cl, PAWN
-        jne     .done
         cmp     bl, [en_passant]
         jne     .done
-        xor     bl, RANK
+        xor     bl, RANK                ; whichever man went there, a pawn stood in front
         add     al, PAWN
         mov     [board + bx], al
 .done:
@@ -113,14 +117,4 @@ hop_rook:
         xchg    al, [board + si]
         mov     [board + di], al
 .done:
-        ret
-
-; Widens a move's squares, so that they can index the board.
-; Takes     AX  a move without its promotion
-; Returns   SI, BX  its origin and target
-unpack:
-        xor     bx, bx
-        mov     bl, al
-        mov     si, bx
-        mov     bl, ah
         ret

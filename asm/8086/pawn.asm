@@ -54,8 +54,8 @@ pawn_capture:
 .en_passant:
         mov     si, bx
         xor     si, RANK                ; the victim's square
-        mov     al, EMPTY
-        xchg    al, [board + si]
+        mov     al, [board + si]
+        mov     byte [board + si], EMPTY
         call    exposes_king            ; always, as the victim may have been the shield
         mov     [board + si], al
         jc      .done

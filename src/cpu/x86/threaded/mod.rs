@@ -32,7 +32,7 @@ const SEGMENTS: usize = 32;
 const PATIENCE: u8 = 8;
 /// The clocks after which the handlers return. This bounds the host's stack in a build that
 /// does not turn their calls into jumps.
-const SLICE: u64 = 4096;
+const SLICE: u64 = if cfg!(debug_assertions) { 256 } else { 4096 };
 
 /// All the blocks.
 #[derive(Default)]
