@@ -4,6 +4,7 @@
 
 mod asm;
 mod c_example;
+mod gen_8086;
 mod mailbox;
 mod process;
 mod search_6502;

@@ -19,6 +19,9 @@ pub const MAX_LENGTH: usize = 15;
 /// The reg field of a ModR/M byte.
 pub const REG_FIELD: u8 = 0b0011_1000;
 
+/// The LOCK prefix. The segment prefixes are below it, and the repeat prefixes above.
+pub const LOCK: u8 = 0xF0;
+
 /// Why bytes are no instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -47,7 +50,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Result<Decoded, Refusal> {
     let (mut segment, mut repeat) = (None, None);
     for &prefix in prefixes {
         match prefix {
-            0xF0 => {} // LOCK means nothing to a lone processor.
+            LOCK => {} // It means nothing to a lone processor.
             0xF2 => repeat = Some(Repeat::WhileUnequal),
             0xF3 => repeat = Some(Repeat::WhileEqual),
             _ => segment = Some(Segment::from_bits(prefix)),

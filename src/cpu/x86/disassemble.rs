@@ -1,36 +1,57 @@
 //! From bytes to NASM source.
 
-use iced_x86::{Decoder, DecoderOptions, Formatter, Mnemonic, NasmFormatter, OpKind};
+use iced_x86::{Code, Decoder, DecoderOptions, Formatter, Mnemonic, NasmFormatter, Register};
 
-use super::decode::{decode, split_prefixes};
-use super::instruction::{Decoded, Operand, Operation};
+use super::decode::{LOCK, REG_FIELD, decode, split_prefixes};
+use super::instruction::{Decoded, Operand, Operation, Primitive, Repeat};
+use super::registers::Segment;
 use super::state::Chip;
 use crate::cpu::{Flow, Instruction};
 
 /// Reads the instruction that `bytes` start with, at an offset in its segment.
 pub fn disassemble(chip: Chip, bytes: &[u8], pointer: u32) -> Option<Instruction> {
-    let decoded = decode(chip, bytes).ok()?;
-    let bytes = &bytes[..usize::from(decoded.length)];
-    // The core runs these as the 8086 does, but no assembler for it writes them.
-    let is_unwritable = match split_prefixes(bytes).1 {
-        [0x8C, modrm, ..] => modrm & 0x20 != 0,
-        [0x8E, modrm, ..] => modrm & 0x20 != 0 || modrm & 0x18 == 0x08,
-        _ => decoded.operation == Operation::Escape,
-    };
-    let ip = pointer as u16;
-    let flow = flow(&decoded, ip);
-    (!is_unwritable).then(|| Instruction { length: bytes.len(), text: text(bytes, ip), flow })
+    let decoded = decode_source(chip, bytes)?;
+    let (length, ip) = (usize::from(decoded.length), pointer as u16);
+    let text = text(&decoded, &bytes[..length], ip);
+    Some(Instruction { length, text, flow: flow(&decoded, ip) })
 }
 
-fn text(bytes: &[u8], ip: u16) -> String {
-    let options = DecoderOptions::NO_INVALID_CHECK | DecoderOptions::NO_PAUSE;
-    let mut parsed = Decoder::with_ip(16, bytes, ip.into(), options).decode();
-    let are_registers = parsed.op_count() == 2 && parsed.op_kinds().all(|k| k == OpKind::Register);
-    if are_registers && matches!(parsed.mnemonic(), Mnemonic::Xchg | Mnemonic::Test) {
+/// Decodes an instruction, unless the core runs it but no source for the chip can spell it.
+pub fn decode_source(chip: Chip, bytes: &[u8]) -> Option<Decoded> {
+    decode(chip, bytes).ok().filter(|decoded| match split_prefixes(bytes).1 {
+        [0x8C | 0x8E, modrm, ..] if modrm & REG_FIELD >= 4 << 3 => false,
+        [0x8E, ..] => decoded.operands[0] != Operand::Segment(Segment::Cs),
+        _ => decoded.operation != Operation::Escape,
+    })
+}
+
+fn text(decoded: &Decoded, bytes: &[u8], ip: u16) -> String {
+    // Later processors gave other meanings to prefixes, so iced-x86 is not left to read them.
+    let (prefixes, body) = split_prefixes(bytes);
+    let ip = ip.wrapping_add(prefixes.len() as u16);
+    let mut parsed = Decoder::with_ip(16, body, ip.into(), DecoderOptions::NONE).decode();
+    if prefixes.iter().any(|&prefix| prefix < LOCK) {
+        parsed.set_segment_prefix(Register::ES + decoded.segment as u32);
+    }
+    let mut text = String::from(if prefixes.contains(&LOCK) { "lock " } else { "" });
+    text += match (decoded.repeat, decoded.operation) {
+        (None, _) => "",
+        (Some(Repeat::WhileUnequal), _) => "repne ",
+        (_, Operation::String(Primitive::Cmps | Primitive::Scas)) => "repe ",
+        _ => "rep ",
+    };
+    if let [Operand::Register(_), Operand::Register(_), _] = decoded.operands
+        && matches!(parsed.mnemonic(), Mnemonic::Xchg | Mnemonic::Test)
+    {
         // Assemblers differ in which of the two they put in the reg field.
         let (a, b) = (parsed.op0_register(), parsed.op1_register());
-        parsed.set_op0_register(a.min(b));
-        parsed.set_op1_register(a.max(b));
+        if parsed.code() == Code::Xchg_r16_AX {
+            parsed.set_code(Code::Xchg_rm16_r16);
+        }
+        // The formatter turns an exchange round.
+        let is_turned = parsed.mnemonic() == Mnemonic::Xchg;
+        parsed.set_op_register(u32::from(is_turned), a.min(b));
+        parsed.set_op_register(u32::from(!is_turned), a.max(b));
     }
 
     let mut formatter = NasmFormatter::new();
@@ -41,7 +62,6 @@ fn text(bytes: &[u8], ip: u16) -> String {
     options.set_branch_leading_zeros(false);
     options.set_show_branch_size(false);
     options.set_space_after_operand_separator(true);
-    let mut text = String::new();
     formatter.format(&parsed, &mut text);
     text
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use iced_x86::{Decoder, DecoderOptions};
 
-use super::decode::{REG_FIELD, decode, split_prefixes};
+use super::decode::{REG_FIELD, split_prefixes};
+use super::disassemble::decode_source;
 use super::instruction::Operand;
 use super::state::Chip;
 use crate::cpu::{Mutation, MutationKind};
@@ -17,7 +18,7 @@ const OR: u8 = 1 << 3;
 
 /// The faulty stand-ins for the instruction that `bytes` start with.
 pub fn mutations(chip: Chip, bytes: &[u8]) -> Vec<Mutation> {
-    let Ok(decoded) = decode(chip, bytes) else { return Vec::new() };
+    let Some(decoded) = decode_source(chip, bytes) else { return Vec::new() };
     let original = &bytes[..usize::from(decoded.length)];
     let (prefixes, body) = split_prefixes(original);
     let mut mutations = Vec::new();
@@ -61,8 +62,7 @@ fn constants(body: &[u8]) -> impl Iterator<Item = Range<usize>> {
         (offsets.immediate_offset(), offsets.immediate_size()),
         (offsets.immediate_offset2(), offsets.immediate_size2()),
     ];
-    let ranges = fields.into_iter().map(|(start, size)| start..start + size);
-    ranges.filter(move |range| !range.is_empty() && !parsed.is_invalid())
+    fields.into_iter().map(|(start, size)| start..start + size).filter(|range| !range.is_empty())
 }
 
 /// Adds `step` to a little-endian number of one or two bytes.

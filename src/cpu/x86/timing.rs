@@ -6,6 +6,7 @@
 use iced_x86::Mnemonic;
 
 use super::alu::Alu;
+use super::decode::LOCK;
 use super::instruction::{Condition, Decoded, Memory, Operand, Operation, Primitive};
 use super::registers::{Reg, Width};
 use super::state::Chip;
@@ -41,7 +42,7 @@ pub fn cycles(chip: Chip, decoded: &Decoded, prefixes: &[u8], opcode: u8, modrm:
     let address = memory.map_or(0, |memory| effective_address(memory, modrm));
     // A string instruction's figure includes its repeat prefix.
     let is_string = matches!(decoded.operation, Operation::String(_));
-    let prefixes = prefixes.iter().filter(|&&prefix| !(is_string && prefix >= 0xF2)).count();
+    let prefixes = prefixes.iter().filter(|&&prefix| !(is_string && prefix > LOCK)).count();
     chip.clocks(base(decoded, opcode, memory)) + chip.clocks((address, 0)) + 2 * prefixes as u16
 }
 

@@ -65,7 +65,7 @@ fn later_and_partial_instructions_are_not_read() {
 fn faults_are_planted_in_conditions_constants_and_logic() {
     assert_eq!(mutants("7210", MutationKind::InvertBranch), ["jae 0x112"]);
     assert!(mutants("7210", MutationKind::ChangeConstant).is_empty());
-    assert_eq!(mutants("2620c8", MutationKind::SwapAndOr), ["es or al, cl"]);
+    assert_eq!(mutants("262007", MutationKind::SwapAndOr), ["or [es:bx], al"]);
     assert_eq!(mutants("80cb07", MutationKind::SwapAndOr), ["and bl, 7"]);
     assert_eq!(
         mutants("c74702ff00", MutationKind::ChangeConstant),
@@ -97,7 +97,12 @@ fn what_is_read_assembles_to_the_same_meaning() {
         for modrm in (0..=u8::MAX).step_by(11) {
             let bytes = [opcode, modrm, 0x87, 0x12, 0x34, 0x56, 0x78, 0x9A];
             let Some(first) = (I80186.decode)(&bytes, 0x100) else { continue };
-            let again = assemble_text(&format!("org 0x100\n{}", first.text), &I80186).ok();
+            // As in NASM, only a jump to an address is made as short as it can be.
+            let source = match first.flow {
+                Flow::Branch(_) => first.text.replace("0x", "$ - 0x100 + 0x"),
+                _ => first.text.clone(),
+            };
+            let again = assemble_text(&format!("org 0x100\n{source}"), &I80186).ok();
             let again = again.and_then(|assembly| (I80186.decode)(&assembly.binary(), 0x100));
             let again = again.map(|instruction| instruction.text);
             if again.as_ref() != Some(&first.text) {
