@@ -33,8 +33,10 @@ fn it_fits_in_four_kilobytes_of_rom_and_one_of_ram() {
 
 #[test]
 fn pawn_and_misses_pawns_on_files_c_e_and_g() {
-    let white_pawn = |file| format!("8/8/{}/8/{}/8/8/K7 b - - 0 1", rank(file, "k"), rank(file, "P"));
-    let black_pawn = |file| format!("k7/8/8/{}/8/{}/8/8 w - - 0 1", rank(file, "p"), rank(file, "K"));
+    let white_pawn =
+        |file| format!("8/8/{}/8/{}/8/8/K7 b - - 0 1", rank(file, "k"), rank(file, "P"));
+    let black_pawn =
+        |file| format!("k7/8/8/{}/8/{}/8/8 w - - 0 1", rank(file, "p"), rank(file, "K"));
     assert_eq!(wrong_files("gen-8086@pawn-and", white_pawn), "ceg");
     assert_eq!(wrong_files("gen-8086@pawn-and", black_pawn), "ceg");
 }

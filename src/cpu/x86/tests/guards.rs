@@ -44,7 +44,11 @@ fn each_guard_stops_on_the_instruction_at_fault() {
     ] {
         let mut guest = Guest::new(&I8086, &format!("mov [0x100], al | bad: {line} | ret"));
         let fault = guest.machine.run().unwrap_err();
-        assert_eq!((fault.guard, fault.at), (Guard::Trap(trap), Some(guest.label("bad"))), "{line}");
+        assert_eq!(
+            (fault.guard, fault.at),
+            (Guard::Trap(trap), Some(guest.label("bad"))),
+            "{line}"
+        );
         assert_eq!(guest.machine.cost().instructions, 1, "{line}");
     }
 }
@@ -76,7 +80,8 @@ fn a_stack_overrun_is_recorded_and_the_run_goes_on() {
 
 #[test]
 fn a_hook_stops_each_pass_even_in_code_that_has_run() {
-    let mut guest = Guest::new(&I8086, "mov cx, 3 | more: cmp ax, cx | here: jne go | go: loop more | ret");
+    let mut guest =
+        Guest::new(&I8086, "mov cx, 3 | more: cmp ax, cx | here: jne go | go: loop more | ret");
     guest = guest.finish();
     let here = guest.label("here");
     // Often enough that blocks come to leave the instruction out.

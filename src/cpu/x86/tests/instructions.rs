@@ -67,7 +67,8 @@ fn a_nested_frame_links_to_its_outer_frames() {
 
 #[test]
 fn immediates_are_pushed_multiplied_and_shifted_by() {
-    let source = "push -3 | pop bx | imul ax, bx, 100 | mov dx, 1 | shl dx, 9 | imul cx, dx, 64 | ret";
+    let source =
+        "push -3 | pop bx | imul ax, bx, 100 | mov dx, 1 | shl dx, 9 | imul cx, dx, 64 | ret";
     assert_eq!(after(&I80186, source, ["ax", "dx", "cx", "of"]), [0xFED4, 0x200, 0x8000, 1]);
 }
 
