@@ -27,9 +27,9 @@ fn a_king_does_not_castle_by_the_other_king_s_rights() {
 }
 
 #[test]
-fn its_search_goes_sixteen_plies_deep() {
-    // Each side has one move, for ever.
-    let line = "--depth 16 --fen '5b1k/4p1p1/4P1P1/8/8/1p1p4/1P1P4/K1B5 w - - 0 1'";
+fn its_search_stops_at_ply_sixteen() {
+    // The kings can only step to and fro, and the check at the root extends the line past the cap.
+    let line = "--depth 16 --fen '5b1k/4p1p1/4P1P1/8/p7/Pp1p4/KP1P4/2B5 w - - 0 1'";
     run(&format!("search search-avr {line}")).exits(0);
     run(&format!("search search-avr@ply-cap {line}")).exits(1);
 }
