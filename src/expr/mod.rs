@@ -20,7 +20,7 @@ pub use syntax::Syntax;
 
 use crate::diagnostic::{Span, Text};
 
-/// How deep brackets, prefix operators and conditionals may nest.
+/// How deep brackets, conditionals and operators within operators may nest.
 pub const NESTING_LIMIT: usize = 256;
 
 /// An expression and where it stands.

@@ -1,4 +1,7 @@
 //! From text to a tree, by precedence climbing.
+//!
+//! The functions that recurse are kept small: 256 levels of them must fit a thread's stack even
+//! in an unoptimised build.
 
 use super::{BinaryOp, Expr, Kind, NESTING_LIMIT, Syntax};
 use crate::diagnostic::{Flaw, Text};
@@ -22,9 +25,11 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn conditional(&mut self) -> Result<Expr<'a>, Flaw> {
         let condition = self.chain(0)?;
-        if !self.eat("?") {
-            return Ok(condition);
-        }
+        if self.eat("?") { self.branches(condition) } else { Ok(condition) }
+    }
+
+    /// What follows the `?` of a conditional.
+    fn branches(&mut self, condition: Expr<'a>) -> Result<Expr<'a>, Flaw> {
         let then = self.enclosed(":")?;
         let otherwise = self.nested(Self::conditional)?;
         let span = condition.span.start..self.end;
@@ -34,10 +39,17 @@ impl<'a> Parser<'a> {
     /// Operands joined by operators of level `loosest` or tighter.
     fn chain(&mut self, loosest: usize) -> Result<Expr<'a>, Flaw> {
         let first = self.operand()?;
+        self.links(first, loosest)
+    }
+
+    /// What follows the first operand of a chain.
+    fn links(&mut self, first: Expr<'a>, loosest: usize) -> Result<Expr<'a>, Flaw> {
         let mut links = Vec::new();
         while let Some((op, level, length)) = self.operator().filter(|found| found.1 >= loosest) {
             self.take(length);
-            links.push((op, self.chain(level + 1)?));
+            // The tighter operator of `a + b * c` nests as if it stood in brackets.
+            let right = |parser: &mut Self| parser.chain(level + 1);
+            links.push((op, if loosest > 0 { self.nested(right)? } else { right(self)? }));
         }
         if links.is_empty() {
             return Ok(first);

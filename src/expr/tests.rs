@@ -71,9 +71,12 @@ fn a_flaw_points_at_its_cause() {
 
 #[test]
 fn nesting_is_limited_and_length_is_not() {
-    let nest = |depth| "0||1&&1==1|1^1&1<<1+1*(".repeat(depth) + "1" + &")".repeat(depth);
-    check(Manifest, &[(&nest(256), 1), (&("1+".repeat(100_000) + "1"), 100_001)]);
-    for text in [nest(257), "-".repeat(9999), "f(".repeat(9999), "1?1:".repeat(9999)] {
+    let nest = |outer: &str, depth| outer.repeat(depth) + "1" + &")".repeat(depth);
+    let every_level = nest("0||1&&1==1|1^1&1<<1+1*(", 256);
+    check(Manifest, &[(&nest("1+(", 256), 257), (&("1+".repeat(100_000) + "1"), 100_001)]);
+    for text in
+        [nest("(", 257), every_level, "-".repeat(9999), "f(".repeat(9999), "1?1:".repeat(9999)]
+    {
         assert!(parse(text.as_str().into(), Manifest).unwrap_err().message.contains("256"));
     }
 }
