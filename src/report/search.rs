@@ -106,6 +106,9 @@ fn headline(job: &Job<'_>, report: &Report) -> String {
         (0, Method::BestMove) => {
             format!("{} in {scope}", styled(GOOD, "every move chosen is allowed"))
         }
+        (faults, _) if report.positions == 1 => {
+            format!("{} in {scope}", styled(BAD, counted(faults, "fault")))
+        }
         (faults, _) => {
             let faults = styled(BAD, counted(faults, "fault"));
             format!("{faults}, seen in {} of {scope}", thousands(report.troubled))
@@ -216,7 +219,11 @@ fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
     };
     let room = job.ours.program().and_then(|program| program.map.stack.as_ref());
     let stack = report.stack_peak().zip(room).map(|(peak, room)| {
-        format!("at most {} of {} in use", counted(peak.into(), "byte"), room.end.0 - room.start.0)
+        let (used, size) = (counted(peak.into(), "byte"), room.end.0 - room.start.0);
+        match peak.checked_sub(size) {
+            None | Some(0) => format!("at most {used} of {size} in use"),
+            Some(over) => format!("up to {used} in use, {over} more than it has"),
+        }
     });
     let skipped = report.skip_reason.as_ref().map(|why| {
         format!(

@@ -36,7 +36,7 @@ impl Symptom {
     /// The symptom that stands for all those which one fault is apt to give.
     pub fn family(&self) -> Symptom {
         match self {
-            Symptom::Node(Kind::MissingMove) => Symptom::Node(Kind::ExtraMove),
+            Symptom::Node(Kind::MissingMove | Kind::Check) => Symptom::Node(Kind::ExtraMove),
             // A wrong value shows as whichever of these three first depends on it.
             Symptom::Node(Kind::Score | Kind::CutOff) => Symptom::Node(Kind::Window),
             other => other.clone(),

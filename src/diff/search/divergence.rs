@@ -14,6 +14,8 @@ pub enum Kind {
     ExtraMove,
     /// It leaves out a move that the other has.
     MissingMove,
+    /// One is wrong about whether the king is in check, though that changes none of its moves.
+    Check,
     /// The two try different moves next.
     Order,
     /// One has no plies left, and the other goes on.
@@ -33,6 +35,7 @@ impl fmt::Display for Kind {
         f.pad(match self {
             Kind::ExtraMove => "an extra move",
             Kind::MissingMove => "a missing move",
+            Kind::Check => "the test for check",
             Kind::Order => "the move order",
             Kind::DepthLimit => "the depth limit",
             Kind::Extension => "an extension",
@@ -118,8 +121,18 @@ impl Divergence {
             scenes,
             deepest: digests.each_ref().map(|digest| digest.deepest),
         };
+        let kind = match wrong_moves.as_ref().map_or_else(|| evidence.kind(), generator_kind) {
+            Kind::Extension
+                if evidence
+                    .position
+                    .is_some_and(|at| seats.iter_mut().any(|seat| seat.misjudges_check(&at))) =>
+            {
+                Kind::Check
+            }
+            kind => kind,
+        };
         Divergence {
-            kind: wrong_moves.as_ref().map_or_else(|| evidence.kind(), generator_kind),
+            kind,
             path,
             agreed: scenes.iter().map(|scene| scene.nodes).max().unwrap_or(0),
             tried: evidence.frames[Side::Ours].tried,

@@ -9,8 +9,8 @@ use super::follow::Breach;
 use super::job::{Job, Method};
 use super::seat::{Side, Task};
 use super::shrink::Case;
-use crate::chess::Move;
-use crate::diff::explain::add_crash;
+use crate::chess::{Legality, Move};
+use crate::diff::explain::{add_crash, reason_against};
 use crate::diff::{Finding, FindingKind};
 use crate::engine::EngineFault;
 use crate::engine::search::{Ending, Iteration};
@@ -30,10 +30,18 @@ pub fn finding(job: &Job<'_>, bench: &mut Bench<'_>, small: &Case, first: &Case)
     finding.cause = format!("search: {}", small.trouble.symptom().family());
     finding.position = Some(root);
     finding.path = small.trouble.path().to_vec();
+    let mut rules = job.ours.rules();
+    rules.legality = Legality::Legal;
+    if let Some((scene, &mv)) = finding.scene().zip(finding.extra.first()) {
+        let reason = reason_against(&scene, mv, rules);
+        finding.note("why", reason.map(|reason| format!("{mv} is illegal: {reason}")));
+    }
     finding.note("where", whereabouts(small, names));
     if first.task != small.task {
-        let origin = [format!("{} at depth {}", first.task.root, first.task.depth)];
-        finding.note("from", origin.into_iter().chain(whereabouts(first, names)));
+        let path = Some(first.trouble.path()).filter(|path| !path.is_empty());
+        let origin = [first.task.root.to_string()].into_iter();
+        let origin = origin.chain(path.map(|path| format!("after {}", words(path))));
+        finding.note("from", origin.chain(whereabouts(first, names)));
     }
     let flags = ["--fen".to_owned(), root.to_string(), "--depth".to_owned(), depth.to_string()];
     finding.repro = job.invocation.command("search", flags);
@@ -68,7 +76,7 @@ fn diverges(divergence: &Divergence, names: [&str; 2]) -> Finding {
             let [a, b] = [a, b].map(i32::saturating_neg);
             format!("stands pat on {a} where {theirs} stands pat on {b}")
         }
-        (_, Kind::Extension, [Step::Enters(a), Step::Enters(b)]) => {
+        (_, Kind::Extension | Kind::Check, [Step::Enters(a), Step::Enters(b)]) => {
             format!("{our_step} at {} where {theirs} has {}", depth(&a), depth(&b))
         }
         (_, Kind::DepthLimit, _) => {
@@ -141,11 +149,7 @@ fn faults(
 
 /// Where in its search a case goes wrong, and what each engine does there.
 fn whereabouts(case: &Case, names: [&str; 2]) -> Vec<String> {
-    let depth = case.task.depth;
-    let place = match case.trouble.path() {
-        [] => "at the root".to_owned(),
-        path => format!("at ply {}, after {}", path.len(), words(path)),
-    };
+    let iteration = format!("iteration {}", case.task.depth);
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     let each = |texts: [String; 2]| {
         Side::BOTH.map(|side| format!("{:width$}  {}", names[side], texts[side]))
@@ -153,22 +157,21 @@ fn whereabouts(case: &Case, names: [&str; 2]) -> Vec<String> {
     match &case.trouble {
         Trouble::Diverges(divergence) => {
             let Divergence { agreed, tried, nodes, steps, .. } = **divergence;
-            let place = match (&divergence.path, nodes) {
-                (None, Some([node, _])) => format!("at ply {}", node.ply),
-                _ => place,
-            };
+            let ply = nodes.map_or(0, |nodes| nodes[Side::Ours].ply);
             let heading = format!(
-                "iteration {depth}, {place} (nodes so far: {agreed}; moves tried here: {tried})"
+                "{iteration}, ply {ply} (nodes so far: {agreed}; moves tried here: {tried})"
             );
             let lines =
                 each(Side::BOTH.map(|side| state(nodes.map(|nodes| nodes[side]), steps[side])));
             [heading].into_iter().chain(lines).collect()
         }
-        Trouble::Totals(iterations) => each(iterations.map(|it| result(&it))).into(),
-        Trouble::Breach(Breach::Makes { mv, node, .. }) => {
-            vec![format!("iteration {depth}, {place}: {mv} leads to node {node}")]
+        Trouble::Totals(iterations) => {
+            [iteration].into_iter().chain(each(iterations.map(|it| result(&it)))).collect()
         }
-        Trouble::Breach(_) | Trouble::Fault(..) => Vec::new(),
+        Trouble::Breach(Breach::Makes { path, node, .. }) => {
+            vec![format!("{iteration}, ply {}, on the way to node {node}", path.len())]
+        }
+        Trouble::Breach(_) | Trouble::Fault(..) => vec![iteration],
     }
 }
 

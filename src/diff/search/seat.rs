@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::chess::{Move, Position, Rules};
+use crate::chess::{Move, Position, Role, Rules};
 use crate::engine::search::{Iteration, Offer, Request};
 use crate::engine::{Access, Blueprint, Driver, EngineError};
 use crate::reference::{self, search::Observer};
@@ -114,6 +114,17 @@ impl<'a> Seat<'a> {
         let wrong =
             WrongMoves { missing: only_in(&right, &listed), extra: only_in(&listed, &right) };
         (wrong != WrongMoves::default()).then_some(wrong)
+    }
+
+    /// Whether the engine's moves go wrong once the side to move has a spare knight. Which of that
+    /// knight's moves it lists shows whether it takes its king to be in check.
+    pub fn misjudges_check(&mut self, position: &Position) -> bool {
+        let with_knight = (!position.occupied()).filter_map(|square| {
+            let mut setup = position.setup();
+            setup.board[square.index()] = Some(Role::Knight.of(position.side()));
+            Position::try_from(setup).ok().filter(|it| it.checkers() == position.checkers())
+        });
+        with_knight.take(4).any(|position| self.wrong_moves(&position, &[]).is_some())
     }
 }
 

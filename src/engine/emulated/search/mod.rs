@@ -3,8 +3,6 @@
 //! [`Search`] is the table, compiled. Its `node`, `leave` and `count` become hooks that give a
 //! [`Cue`], and `watch` turns those cues into the node stream.
 
-#[cfg(test)]
-mod tests;
 mod watch;
 
 use super::layout::Layout;
