@@ -7,6 +7,8 @@ mod asm;
 mod check;
 mod completions;
 mod engine;
+mod engines;
+mod init;
 mod moves;
 mod options;
 mod perft;
@@ -14,6 +16,7 @@ mod positions;
 mod reports;
 mod search;
 mod terminal;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -44,6 +47,8 @@ enum Command {
     Moves(moves::Args),
     /// Count the leaves of an engine's move tree
     Perft(perft::Args),
+    /// Show the instructions that an engine executes, and the registers that they change
+    Trace(trace::Args),
 
     // Searching
     /// Compare two searches node for node, or follow one move for move
@@ -56,6 +61,10 @@ enum Command {
     // Playing
 
     // Setting up
+    /// List the bundled engines and their variants
+    Engines(engines::Args),
+    /// Write a manifest and a small engine to start from
+    Init(init::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -67,6 +76,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Moves(args) => moves::run(&args),
             Self::Perft(args) => perft::run(&args),
+            Self::Trace(args) => trace::run(&args),
 
             // Searching
             Self::Search(args) => search::run(&args),
@@ -77,6 +87,8 @@ impl Command {
             // Playing
 
             // Setting up
+            Self::Engines(args) => engines::run(&args),
+            Self::Init(args) => init::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -14,6 +14,7 @@ pub mod perft;
 mod place;
 mod probe;
 pub mod search;
+pub mod trace;
 
 pub use finding::{Finding, FindingKind, Note, SquareMap};
 pub use invocation::Invocation;

@@ -45,7 +45,7 @@ pub trait Blueprint: Sync {
         None
     }
 
-    /// Lines that help a manifest's author when nearly every position fails as `position` does.
+    /// Lines that help a manifest's author when most positions fail as `position` does.
     fn advice(&self, _position: &Position) -> Vec<String> {
         Vec::new()
     }

@@ -19,7 +19,9 @@ pub struct Bundled {
 pub fn bundled() -> Result<Vec<Bundled>, Diagnostics> {
     let read =
         |(name, location)| Ok(Bundled { name, summary: Manifest::read(location)?.summary()? });
-    manifests().map(read).collect()
+    let mut manifests: Vec<_> = manifests().collect();
+    manifests.sort_by(|a, b| a.0.cmp(&b.0));
+    manifests.into_iter().map(read).collect()
 }
 
 fn manifests() -> impl Iterator<Item = (String, Location)> {
@@ -59,4 +61,43 @@ fn locate(name: &str) -> Result<Location, Diagnostic> {
     let usual = "give a manifest's path, or a name that `retroperft engines` lists".to_owned();
     let help = beside.or_else(|| did_you_mean(name, known)).unwrap_or(usual);
     Err(Diagnostic::error(format!("there is no engine called `{name}`")).with_help(help))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::{Bundled, bundled};
+    use crate::engine::{Options, open};
+    use crate::image::to_intel_hex;
+
+    fn own_engines() -> impl Iterator<Item = Bundled> {
+        bundled().unwrap().into_iter().filter(|engine| engine.summary.wanted_image.is_none())
+    }
+
+    #[test]
+    fn each_rom_is_what_its_source_assembles_to() {
+        for engine in own_engines() {
+            let opened = open(&engine.name, &Options::default()).unwrap();
+            let assembled = to_intel_hex(&opened.blueprint.program().unwrap().image);
+            let path =
+                Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("roms/{}.hex", engine.name));
+            if std::env::var_os("UPDATE_ROMS").is_some() {
+                std::fs::write(&path, &assembled).unwrap();
+            }
+            let kept = std::fs::read_to_string(&path).unwrap_or_default();
+            let advice = "run `UPDATE_ROMS=1 cargo test --lib each_rom`";
+            assert!(kept.lines().eq(assembled.lines()), "{} is stale: {advice}", path.display());
+        }
+    }
+
+    #[test]
+    fn every_variant_of_our_engines_loads_without_a_warning() {
+        for engine in own_engines() {
+            for (variant, _) in &engine.summary.variants {
+                let opened = open(&format!("{}@{variant}", engine.name), &Options::default());
+                assert!(opened.unwrap().warnings.is_empty(), "{}@{variant}", engine.name);
+            }
+        }
+    }
 }

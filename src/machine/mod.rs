@@ -77,6 +77,9 @@ pub enum Event {
 
 /// Is shown every instruction that a machine executes.
 pub trait Observer {
+    /// A run is about to start, with whatever registers the host has set since the last one.
+    fn resumed(&mut self, _machine: &dyn Machine) {}
+
     /// The instruction at `at` has run, and left `machine` as it is now.
     fn executed(&mut self, at: Address, machine: &dyn Machine);
 }

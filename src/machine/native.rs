@@ -85,6 +85,7 @@ impl Native {
     }
 
     fn run_observed(&mut self, observer: &SharedObserver) -> Stop {
+        observer.borrow_mut().resumed(self);
         loop {
             let at = self.core.pc();
             if !std::mem::take(&mut self.is_at_hook) && self.bus.is_hooked(at) {

@@ -20,7 +20,7 @@ pub fn text(engine: &dyn Blueprint, results: &Results) -> String {
         report += &text::finding(finding);
     }
     if !results.advice.is_empty() {
-        report += "\nNearly every position fails, so the manifest may be wrong.\n";
+        report += "\nMost positions fail, so the manifest may be wrong.\n";
         report.extend(results.advice.iter().map(|line| format!("  {}\n", printable(line))));
     }
     let facts = facts(engine, results);

@@ -15,3 +15,4 @@ pub mod perft;
 pub mod search;
 pub mod suite;
 pub mod text;
+pub mod trace;

@@ -126,8 +126,10 @@ pub fn check(
             if limit.is_interrupted() { Limit::default().within(LAST_WORDS) } else { limit };
         results.findings = explain(engine, &evidence, &settings.invocation, limit)?;
         results.failing = evidence.examples().map(|failure| failure.case.clone()).collect();
-        if results.tally.is_hopeless() {
+        if results.tally.mostly_fails() {
             results.advice = engine.advice(&position);
+        }
+        if results.tally.is_hopeless() {
             results.findings.truncate(MOST_FINDINGS_IF_HOPELESS);
         }
     }

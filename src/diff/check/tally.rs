@@ -79,6 +79,12 @@ impl Tally {
         }
     }
 
+    /// Whether enough positions fail for the manifest to be in doubt. Under a square map that is
+    /// upside down, only those with pawns do.
+    pub fn mostly_fails(&self) -> bool {
+        self.positions >= 10 && self.failing_at_once * 2 >= self.positions
+    }
+
     /// Whether so many positions fail that the way the engine is driven is likelier to be wrong
     /// than the engine.
     pub fn is_hopeless(&self) -> bool {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::Description;
+use super::advice::advice;
 use super::driver::Running;
+use super::layout::SquareMap;
 use super::manifest::{self, Manifest};
 use super::script::Scope;
-use crate::chess::Rules;
+use crate::chess::{Position, Rules};
 use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
 use crate::engine::search::Offer;
@@ -20,6 +22,7 @@ pub struct Emulated {
     name: String,
     emulator: Emulator,
     program: Program,
+    manifest: Arc<Manifest>,
     description: Arc<Description>,
 }
 
@@ -36,7 +39,22 @@ impl Emulated {
         let image = manifest::load(manifest, model, options, warnings)?;
         let (program, description) = compile(manifest, model, image).map_err(located)?;
         let (name, emulator) = (name.to_owned(), options.emulator);
-        Ok(Self { name, emulator, program, description: Arc::new(description) })
+        let manifest = Arc::new(manifest.clone());
+        Ok(Self { name, emulator, program, manifest, description: Arc::new(description) })
+    }
+
+    /// How the engine is driven.
+    pub(super) fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The same engine under a manifest that numbers the squares otherwise, if that is valid.
+    pub(super) fn with_squares(&self, map: &SquareMap) -> Option<Self> {
+        let manifest =
+            Manifest::clone(&self.manifest).with_lines(&format!("squares = {map}")).ok()?;
+        let (program, description) =
+            compile(&manifest, self.program.model, self.program.image.clone()).ok()?;
+        Some(Self { program, description: Arc::new(description), ..self.clone() })
     }
 
     /// Builds a machine, and boots the engine on it.
@@ -89,5 +107,9 @@ impl Blueprint for Emulated {
         let mut other = self.clone();
         other.program.image = image;
         Some(Box::new(other))
+    }
+
+    fn advice(&self, position: &Position) -> Vec<String> {
+        advice(self, position)
     }
 }

@@ -11,7 +11,9 @@
 //! | `moves`, `list`, `generate` | how moves are found |
 //! | `search` | how its search is run and listened to |
 //! | `line`, `driver`, `blueprint` | setting up, making and unmaking, behind the engine traits |
+//! | `advice` | help with a manifest that is wrong |
 
+mod advice;
 mod blueprint;
 mod description;
 mod driver;
@@ -23,6 +25,8 @@ mod manifest;
 mod moves;
 mod script;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use blueprint::Emulated;
 use description::Description;

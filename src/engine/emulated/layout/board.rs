@@ -157,6 +157,11 @@ impl Board {
         *self.views[side.index()].owners.get(offset)?
     }
 
+    /// The data pointer of a square's cell.
+    pub fn pointer(&self, side: Color, square: Square) -> u32 {
+        self.extent.start + self.views[side.index()].offsets[square.index()] as u32
+    }
+
     /// A square's cell, out of the `bytes` of the extent.
     #[inline]
     pub fn cell(&self, side: Color, square: Square, bytes: &[u8]) -> u32 {

@@ -84,6 +84,13 @@ impl Layout {
         self.state.write(guest)
     }
 
+    /// What the slots and the state hold now, by their names in the manifest.
+    pub fn raw_values(&self, guest: &Guest<'_>) -> Result<Vec<(&str, Vec<u32>)>, EngineError> {
+        let slots = self.slots.iter().map(|list| Ok(("slots", list.raw_values(guest)?)));
+        let state = self.state.places().map(|(name, place)| Ok((name, vec![guest.get(place)?])));
+        slots.chain(state).collect()
+    }
+
     /// The position in the guest's memory. `mirror` must serve this layout alone.
     pub fn read_back(
         &self,

@@ -14,7 +14,8 @@ pub struct Slots {
     owner: Owner,
     /// The kind of man that each slot takes; `None` for any.
     men: Vec<Option<Role>>,
-    absent: u32,
+    /// What an unused slot may hold. The first is what is written.
+    absent: Vec<u32>,
     kinds: Option<(Array, [u32; 6])>,
 }
 
@@ -28,11 +29,15 @@ impl Slots {
             let array = Array::read(table, scope)?;
             Ok((array, read_codes(table.require("codes")?, array.width, scope)?))
         })?;
+        let absent = table.each("absent", |node| scope.code(node, squares.width.bits()))?;
+        if absent.is_empty() {
+            return Err(table.require("absent")?.flaw("expected a value"));
+        }
         Ok(Self {
             squares,
             owner: table.require("side")?.choice(&Owner::NAMED)?,
             men: table.require("men")?.parsed(read_men)?,
-            absent: scope.code(table.require("absent")?, squares.width.bits())?,
+            absent,
             kinds,
         })
     }
@@ -48,6 +53,12 @@ impl Slots {
             .iter()
             .flat_map(|(_, codes)| codes.map(i64::from).into_iter().zip(Role::ALL))
             .collect()
+    }
+
+    /// What each slot holds now.
+    pub fn raw_values(&self, guest: &Guest<'_>) -> Result<Vec<u32>, EngineError> {
+        let value = |(index, _)| Ok(guest.load(self.squares.width, self.squares.cell(index))?);
+        self.slots().map(value).collect()
     }
 
     fn slots(&self) -> impl Iterator<Item = (u32, Option<Role>)> {
@@ -69,7 +80,7 @@ impl Slots {
         let cell =
             |array: Array| Place::Memory(array.width, Value::Constant(array.cell(index).into()));
         let number = square.map(|square| guest.squares().number(square));
-        guest.set(&cell(self.squares), number.unwrap_or(self.absent.into()))?;
+        guest.set(&cell(self.squares), number.unwrap_or(self.absent[0].into()))?;
         if let Some((array, codes)) = self.kinds {
             let role = square.and_then(|square| position.piece_at(square)).map(|piece| piece.role);
             guest.set(&cell(array), codes[role.or(takes).unwrap_or(Role::Pawn).index()].into())?;
@@ -128,7 +139,7 @@ pub fn read_back(lists: &[Slots], guest: &Guest<'_>) -> Result<[Option<Piece>; 6
         let color = list.owner.color(guest.position.side());
         for slot in list.slots() {
             let number = guest.load(list.squares.width, list.squares.cell(slot.0))?;
-            if number == list.absent {
+            if list.absent.contains(&number) {
                 continue;
             }
             let off_board =

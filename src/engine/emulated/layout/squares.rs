@@ -34,7 +34,7 @@ pub struct SquareMap {
 
 impl SquareMap {
     /// The numbering by a formula, unless that gives two squares one number.
-    pub fn new(formula @ [a1, file, rank]: Formula) -> Option<Self> {
+    fn new(formula @ [a1, file, rank]: Formula) -> Option<Self> {
         let lowest = a1 + 7 * (file.min(0) + rank.min(0));
         let count = 7 * (file.abs() + rank.abs()) + 1;
         let mut map = Self { formula, lowest, squares: vec![None; count as usize] };
@@ -62,9 +62,24 @@ impl SquareMap {
         }
     }
 
-    /// The number of a1, and the steps to the next file and the next rank.
-    pub fn formula(&self) -> Formula {
-        self.formula
+    /// The numberings that are easily taken for this one: its mirror images, the usual ones, and
+    /// any of those mirror images a few squares further on or back.
+    pub fn lookalikes(&self) -> impl Iterator<Item = Self> {
+        let [a1, file, rank] = self.formula;
+        let mirrors = [
+            self.formula,
+            [a1 + 7 * rank, file, -rank],
+            [a1 + 7 * file, -file, rank],
+            [a1 + 7 * (file + rank), -file, -rank],
+        ];
+        let transposed = mirrors.map(|[a1, file, rank]| [a1, rank, file]);
+        let shifts =
+            (-2..=2).flat_map(move |ranks| (-1..=1).map(move |files| ranks * rank + files * file));
+        let shifted =
+            shifts.flat_map(move |shift| mirrors.map(|[a1, file, rank]| [a1 + shift, file, rank]));
+        let formulas =
+            mirrors.into_iter().chain(NAMED.map(|(_, formula)| formula)).chain(transposed);
+        formulas.chain(shifted).filter_map(Self::new)
     }
 
     /// A square's number.

@@ -9,6 +9,8 @@ use crate::engine::emulated::manifest::{Node, Table};
 use crate::engine::emulated::script::{Guest, Place, Scope, Value};
 use crate::engine::{EngineError, Readout};
 
+const KEYS: [&str; 4] = ["side", "castling", "en-passant", "halfmove-clock"];
+
 /// The castling rights, by their keys.
 const RIGHTS: [(&str, Color, Wing); 4] = [
     ("K", Color::White, Wing::King),
@@ -70,7 +72,7 @@ pub struct State {
 
 impl State {
     pub fn read(node: &Node, squares: &Squares, scope: &Scope<'_>) -> Result<Self, Flaw> {
-        let state = node.table(&["side", "castling", "en-passant", "halfmove-clock"])?;
+        let state = node.table(&KEYS)?;
         let side = part(state, "side", &["in", "white", "black"], scope, |table, bits| {
             let codes = [
                 scope.code(table.require("white")?, bits)?,
@@ -109,11 +111,16 @@ impl State {
         Ok(Self { side, castling, en_passant, clock })
     }
 
-    /// The data pointers of each part that lies at a fixed place in memory.
-    pub fn extents(&self) -> impl Iterator<Item = Range<u32>> {
+    /// Each part that the engine keeps, with its key.
+    pub fn places(&self) -> impl Iterator<Item = (&'static str, &Place)> {
         let places =
             [place(&self.side), place(&self.castling), place(&self.en_passant), place(&self.clock)];
-        places.into_iter().filter_map(|place| match *place? {
+        KEYS.into_iter().zip(places).filter_map(|(key, place)| Some((key, place?)))
+    }
+
+    /// The data pointers of each part that lies at a fixed place in memory.
+    pub fn extents(&self) -> impl Iterator<Item = Range<u32>> {
+        self.places().filter_map(|(_, place)| match *place {
             Place::Memory(width, Value::Constant(pointer)) => {
                 let start = u32::try_from(pointer).ok()?;
                 Some(start..start.checked_add(width.bytes() as u32)?)

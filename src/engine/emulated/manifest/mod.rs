@@ -48,6 +48,7 @@ const KEYS: &[&str] = &[
 const GROWING: &[&str] = &["patch", "hook"];
 
 /// A manifest that is valid TOML in a known format. Nothing that it names has been loaded.
+#[derive(Clone, Debug)]
 pub struct Manifest {
     location: Location,
     file: Arc<SourceFile>,
@@ -93,6 +94,12 @@ impl Manifest {
         };
         let variant = (*variant).clone();
         self.root.merge(variant, GROWING);
+        Ok(self)
+    }
+
+    /// The manifest with some lines of TOML laid over it, which its errors cannot point to.
+    pub fn with_lines(mut self, lines: &str) -> Result<Self, Flaw> {
+        self.root.merge(Node::parse(lines)?, GROWING);
         Ok(self)
     }
 

@@ -1,0 +1,130 @@
+//! Help for the author of a manifest under which most positions fail.
+//!
+//! Such a manifest most often disagrees with its engine about where things lie. So this shows
+//! the raw bytes that went in and came out, and tries the engine under other square maps.
+
+use super::Emulated;
+use super::driver::Running;
+use super::layout::{Board, SquareMap};
+use super::moves::hex;
+use super::script::{Field, Guest, Record};
+use crate::chess::{Color, Position, Square};
+use crate::engine::{Access, Engine, EngineError};
+use crate::reference;
+
+/// How many of the engine's moves are shown.
+const SHOWN: usize = 10;
+
+/// A position with every kind of man, castling on both wings and no symmetry, which a wrong map
+/// is unlikely to survive.
+const PROBE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R";
+
+/// What there is to see when `engine` is given `position`.
+pub fn advice(engine: &Emulated, position: &Position) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Ok(mut running) = engine.boot()
+        && let Err(error) = show_run(&mut running, position, &mut lines)
+    {
+        lines.push(format!("then {error}"));
+    }
+    lines.extend(
+        fitting_map(engine, position)
+            .map(|map| format!("with `squares = {map}` the engine's moves would be right")),
+    );
+    lines
+}
+
+/// Adds what is written, what is listed, and what the first move leaves behind.
+fn show_run(
+    running: &mut Running<'_>,
+    position: &Position,
+    lines: &mut Vec<String>,
+) -> Result<(), EngineError> {
+    let description = running.description;
+    running.set_position(position)?;
+    lines.push(format!("{position} is written as"));
+    show_memory(running, lines)?;
+
+    let mut records = Vec::new();
+    let listed = description.generator.collect(&mut running.guest, &mut records);
+    lines.extend(show_moves(&records, &running.guest));
+    listed?;
+
+    running.set_position(position)?;
+    if let (Some(&first), Access::ReadBack) = (running.moves()?.first(), description.access) {
+        running.make(first)?;
+        lines.push(format!("after it makes {first}, its memory holds"));
+        show_memory(running, lines)?;
+    }
+    Ok(())
+}
+
+fn show_memory(running: &mut Running<'_>, lines: &mut Vec<String>) -> Result<(), EngineError> {
+    let (layout, guest) = (&running.description.layout, &mut running.guest);
+    for board in &layout.boards {
+        lines.extend(show_board(board, guest)?);
+    }
+    lines.extend(layout.raw_values(guest)?.into_iter().map(|(name, values)| {
+        let values: Vec<_> = values.iter().map(|value| format!("{value:02X}")).collect();
+        format!("  {name}: {}", values.join(" "))
+    }));
+    Ok(())
+}
+
+/// A row for each rank, with the address of its a-file.
+fn show_board(board: &Board, guest: &mut Guest<'_>) -> Result<Vec<String>, EngineError> {
+    let (side, extent, digits) = (guest.position.side(), board.extent(), 2 * board.width().bytes());
+    let bytes = guest.view(extent.start, extent.len())?;
+    let squares: Vec<_> = Square::all().collect();
+    let row = |rank: &[Square]| {
+        let cell = |&square| format!(" {:0digits$X}", board.cell(side, square, bytes));
+        let cells: String = rank.iter().map(cell).collect();
+        format!("  {} at {:04X}:{cells}", rank[0], board.pointer(side, rank[0]))
+    };
+    Ok(squares.chunks(8).rev().map(row).collect())
+}
+
+fn show_moves(records: &[Record], guest: &Guest<'_>) -> Vec<String> {
+    let name = |number| {
+        guest.squares().square(number).map_or("??".to_owned(), |square| square.to_string())
+    };
+    let row = |record: &Record| {
+        let [from, to, promotion] =
+            [Field::FROM, Field::TO, Field::PROMOTION].map(|field| record[field]);
+        let promotion =
+            if promotion == 0 { String::new() } else { format!(", promotion {}", hex(promotion)) };
+        format!("  {}{}: from {}, to {}{promotion}", name(from), name(to), hex(from), hex(to))
+    };
+    let heading = match records.len() {
+        0 => "the engine gives no moves".to_owned(),
+        1..=SHOWN => "the engine gives these moves".to_owned(),
+        count => format!("the engine gives {count} moves, starting with"),
+    };
+    [heading].into_iter().chain(records.iter().take(SHOWN).map(row)).collect()
+}
+
+/// A square map, like the manifest's, under which the engine is right where it is now wrong.
+fn fitting_map(engine: &Emulated, position: &Position) -> Option<SquareMap> {
+    let probes = ["w", "b"].map(|side| format!("{PROBE} {side} KQkq - 0 1").parse().ok());
+    let probes: Vec<Position> = probes.into_iter().flatten().chain([*position]).collect();
+    let squares = &engine.description().layout.squares;
+    let own = squares.of(Color::White);
+    if own != squares.of(Color::Black) || is_right(engine, &probes) {
+        return None;
+    }
+    let fits =
+        |map: &SquareMap| engine.with_squares(map).is_some_and(|other| is_right(&other, &probes));
+    own.lookalikes().find(fits)
+}
+
+fn is_right(engine: &Emulated, probes: &[Position]) -> bool {
+    let Ok(mut running) = engine.boot() else { return false };
+    probes.iter().all(|position| {
+        let mut expected = reference::moves(position, running.rules()).to_vec();
+        running.set_position(position).and_then(|()| running.moves()).is_ok_and(|mut moves| {
+            moves.sort();
+            expected.sort();
+            moves == expected
+        })
+    })
+}

@@ -1,0 +1,78 @@
+//! Naming an engine, `engines` and `init`.
+
+use std::fs;
+
+use crate::support::{run, run_in};
+
+#[test]
+fn engines_lists_each_engine_with_its_variants() {
+    run("engines").exits(0).prints("gen-8086").prints("@pawn-and").prints("sargon");
+    let json = run("engines --format json").exits(0).json();
+    let named =
+        |name| json["engines"].as_array().unwrap().iter().find(|engine| engine["name"] == name);
+    assert_eq!(named("gen-8086").unwrap()["variants"][0]["name"], "pawn-and");
+    assert_eq!(named("microchess").unwrap()["needs_image"], "microchess.ptp");
+}
+
+#[test]
+fn a_wrong_name_gets_a_suggestion() {
+    run("moves gen8086").refuses("did you mean `gen-8086`?");
+    run("moves gen-8086@pawn_and").refuses("did you mean `pawn-and`?");
+    run("moves gen-8086@zzz").refuses("it has `pawn-and`, `ep-and`");
+    run("moves no/such.toml").refuses("cannot read no/such.toml");
+}
+
+#[test]
+fn a_historical_engine_names_the_file_that_it_needs() {
+    run("check sargon").refuses("pass your copy with `--image sargon.bin`");
+    run("check microchess").refuses("github.com/jefftranter/6502");
+}
+
+#[test]
+fn each_historical_manifest_is_valid_and_warns_of_another_image() {
+    let folder = tempfile::tempdir().unwrap();
+    // Each CPU meets an opcode that it lacks, or a halt, or no end.
+    fs::write(folder.path().join("other.bin"), [0x0F, 0x76, 0x02]).unwrap();
+    for name in ["sargon", "microchess", "atomchess", "atomchess-reloaded@80186"] {
+        let run = run_in(folder.path(), &format!("moves {name} --image other.bin")).exits(1);
+        assert!(run.stderr.contains("other.bin is not the image"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn what_init_writes_passes_a_check_on_each_cpu() {
+    for cpu in ["8086", "avr", "z80", "6502"] {
+        let folder = tempfile::tempdir().unwrap();
+        run_in(folder.path(), &format!("init --cpu {cpu}")).exits(0).prints("check engine.toml");
+        run_in(folder.path(), "check engine.toml --count 200").exits(0);
+    }
+}
+
+#[test]
+fn a_manifest_works_from_another_folder_and_under_any_name() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("v@2")).unwrap();
+    run_in(folder.path(), "init \"v@2/it's @ mine\" --cpu z80").exits(0);
+    run_in(folder.path(), "perft \"v@2/it's @ mine.toml\" --depth 2").exits(0).prints("400");
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("engine.asm"), "mine").unwrap();
+    run_in(folder.path(), "init").refuses("engine.asm is there already");
+    assert_eq!(fs::read_to_string(folder.path().join("engine.asm")).unwrap(), "mine");
+    assert!(!folder.path().join("engine.toml").exists());
+}
+
+#[test]
+fn a_check_under_a_mirrored_map_names_the_map_that_fits() {
+    let folder = tempfile::tempdir().unwrap();
+    run_in(folder.path(), "init --cpu z80").exits(0);
+    let path = folder.path().join("engine.toml");
+    let mirrored = fs::read_to_string(&path).unwrap().replace("= \"0x88\"", "= \"0x88-a8\"");
+    fs::write(&path, mirrored).unwrap();
+    run_in(folder.path(), "check engine.toml --count 100")
+        .exits(1)
+        .prints("with `squares = \"0x88\"`");
+}
