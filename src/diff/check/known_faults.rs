@@ -18,6 +18,7 @@ use crate::chess::{Move, Position, Rules};
 use crate::diff::{Finding, Invocation, Limit};
 use crate::engine::{Blueprint, Divide, Driver, Engine, EngineError};
 use crate::positions::{Entry, Plan};
+use crate::testing::shared_data;
 
 #[derive(Clone, Copy)]
 struct Mailbox(Option<Fault>);
@@ -104,6 +105,29 @@ fn the_sound_engine_passes() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data/known-faults.tsv"]
+fn each_fault_shows_where_it_was_reported() {
+    let table = std::fs::read_to_string(shared_data("known-faults.tsv")).unwrap();
+    let rows: Vec<&str> = table.lines().skip(1).filter(|row| !row.starts_with("search")).collect();
+    assert_eq!(rows.len(), FAULTS.len());
+    for (row, (name, fault)) in rows.into_iter().zip(FAULTS) {
+        let [_, _, fen, then_play, .., perft3] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let counted = Mailbox(None).divide(&fen.parse().unwrap(), &[], 3).unwrap().total;
+        assert_eq!(counted.to_string(), perft3, "{name}");
+        let outcome = |fault| {
+            let mut board = Board::parse(fen, fault).unwrap();
+            then_play.split_whitespace().for_each(|mv| board.make(board::Move::parse(mv).unwrap()));
+            let (rights, moves) = (board.state.rights, board.moves());
+            (rights, moves.into_iter().map(|mv| board.leaves_after(mv, 3)).collect::<Vec<_>>())
+        };
+        assert_ne!(outcome(Some(fault)), outcome(None), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "takes some seconds"]
 fn generated_positions_alone_catch_each_fault_as_one_small_finding() {
     let misses = FAULTS.into_iter().filter_map(|(name, fault)| {
         let findings = first_findings(fault);

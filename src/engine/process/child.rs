@@ -89,6 +89,11 @@ impl Child {
         }
     }
 
+    /// Leaves the output so far out of any fault, as it belongs to an earlier request.
+    pub fn forget_output(&mut self) {
+        self.last_lines = LastLines::default();
+    }
+
     pub fn close_input(&mut self) {
         self.input = None;
     }

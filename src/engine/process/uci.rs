@@ -72,6 +72,7 @@ pub fn set_up(root: &Position, path: &[Move]) -> String {
 pub fn await_line(child: &mut Child, word: &str) -> Result<(), EngineError> {
     let awaited = format!("`{word}`");
     while child.line(&awaited)? != word {}
+    child.forget_output();
     Ok(())
 }
 
