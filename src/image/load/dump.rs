@@ -24,6 +24,10 @@ pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
             continue;
         }
         let (address, rest) = split_address(line, has_addresses.then_some(next))?;
+        // `hexdump -C` closes with the address that it has reached, alone on a line.
+        if repeat.is_none() && address.is_some_and(|at| at != next && number(&line) == Some(at)) {
+            return Err(ambiguous(line));
+        }
         let mut place =
             |at, bytes: &[u8]| image.place(at, bytes).map_err(|error| line.flaw(error.to_string()));
         if let Some(star) = repeat.take() {
@@ -83,10 +87,13 @@ fn split_address(
         2 => Ok((Some(address), rest)),
         0 if expected.is_some() => Ok((Some(address), rest)),
         0 => Ok((None, line)),
-        _ => Err(word
-            .flaw("this could be an address or bytes")
-            .with_help("end an address with a colon, or put a space between bytes".to_owned())),
+        _ => Err(ambiguous(word)),
     }
+}
+
+fn ambiguous(word: Text<'_>) -> Flaw {
+    let help = "end an address with a colon, or put a space between bytes".to_owned();
+    word.flaw("this could be an address or bytes").with_help(help)
 }
 
 fn without_prefix(word: &str) -> &str {

@@ -101,6 +101,7 @@ fn text_that_could_be_misread_is_refused() {
     assert_refused("0200: A9 0O\n", "`O` is not a hex digit", 1);
     assert_refused("0000000 6568 6c6c\n", "swapped bytes", 1);
     assert_refused("0200 A900 8510\n", "could be an address or bytes", 1);
+    assert_refused("0200: A9 00\n851060\n", "could be an address or bytes", 2);
     assert!(read("f", "").contains("no bytes"));
 }
 
