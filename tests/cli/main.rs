@@ -4,10 +4,13 @@
 
 mod asm;
 mod c_example;
+mod check;
 mod gen_8086;
+mod layers;
 mod mailbox;
 mod manifest;
 mod process;
+mod reports;
 mod search;
 mod search_6502;
 mod search_avr;

@@ -82,7 +82,7 @@ impl Diagram {
             let (x, y) = corner(square);
             Mark { x, y, square, class: if map.wrong.contains(square) { "wrong" } else { "right" } }
         };
-        let caption = "The man concerned: ✕ fails here, ● is right".to_owned();
+        let caption = "Its squares: ✕ fails, ● is right".to_owned();
         Self { caption, marks: map.tried.map(mark).collect(), ..Self::default() }
     }
 
