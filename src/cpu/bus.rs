@@ -217,9 +217,11 @@ impl Bus {
 
     /// The host looks at a run of bytes.
     pub fn peek_all(&self, start: Address, into: &mut [u8]) -> Result<(), Trap> {
-        let range = index(start)..index(start) + into.len();
-        let is_memory = |all: bool, flags: &u8| all & (flags & (ROM | RAM) != 0);
-        if self.tables[FLAGS].get(range.clone()).is_some_and(|f| f.iter().fold(true, is_memory)) {
+        let range = start.0 as usize..start.0 as usize + into.len();
+        if let Some(region) = self.map.region(start)
+            && matches!(region.kind, RegionKind::Rom | RegionKind::Ram)
+            && range.end <= SIZE.min(region.range.end.0 as usize)
+        {
             into.copy_from_slice(&self.tables[BYTES][range]);
             return Ok(());
         }

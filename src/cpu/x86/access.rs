@@ -101,6 +101,10 @@ impl Cpu {
     /// Pushes a word.
     pub fn push(&mut self, bus: &mut Bus, value: u16) -> Result<(), Trap> {
         self.reserve(bus, 2);
+        let top = self.registers.physical(Segment::Ss, self.registers.word(Reg::Sp));
+        if bus.write_plain_word(top, value).is_some() {
+            return Ok(());
+        }
         self.store(bus, Width::Word, Memory::at(Segment::Ss, Reg::Sp), value)
     }
 

@@ -191,6 +191,27 @@ pub fn stos<W: Size>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     });
 }
 
+/// MOVS with no repeat prefix.
+pub fn movs<W: Size>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
+    proceed(cpu, run, ops, |cpu, bus, op| {
+        let from = cpu.registers.physical(op.memory.segment, cpu.registers.word(Reg::Si));
+        let to = cpu.registers.physical(Segment::Es, cpu.registers.word(Reg::Di));
+        W::store(bus, to, W::load(bus, from)?)?;
+        cpu.registers.advance(Reg::Si, cpu.stride(W::WIDTH));
+        cpu.registers.advance(Reg::Di, cpu.stride(W::WIDTH));
+        Some(())
+    });
+}
+
+/// CBW.
+pub fn cbw(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
+    proceed(cpu, run, ops, |cpu, _, _| {
+        let al = cpu.registers.get(Byte::WIDTH, Reg::Ax);
+        cpu.registers.set_word(Reg::Ax, Byte::WIDTH.signed(al) as u16);
+        Some(())
+    });
+}
+
 /// PUSH of anything but SP.
 pub fn push<S: Source>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     proceed(cpu, run, ops, |cpu, bus, op| operands::push(cpu, bus, S::get::<Word>(cpu, bus, op)?));

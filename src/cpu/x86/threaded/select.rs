@@ -123,11 +123,13 @@ fn handler<W: Size>(decoded: &Decoded) -> Option<Handler> {
         Operation::Branch(condition) => BRANCHES[condition as usize],
         Operation::String(Primitive::Lods) if decoded.repeat.is_none() => handlers::lods::<W>,
         Operation::String(Primitive::Stos) if decoded.repeat.is_none() => handlers::stos::<W>,
+        Operation::String(Primitive::Movs) if decoded.repeat.is_none() => handlers::movs::<W>,
         Operation::Other(mnemonic) => match (mnemonic, first) {
             (Mnemonic::Mov, _) => form::<Move, W>(decoded)?,
             (Mnemonic::Xchg, Operand::Register(_)) => handlers::xchg::<W, Register<0>>,
             (Mnemonic::Xchg, Operand::Memory(_)) => handlers::xchg::<W, InMemory>,
             (Mnemonic::Lea, _) => handlers::lea,
+            (Mnemonic::Cbw, _) => handlers::cbw,
             (Mnemonic::Xlatb, _) => handlers::xlat,
             (Mnemonic::Push, Operand::Register(Reg::Sp)) => return None,
             (Mnemonic::Push, Operand::Register(_)) => handlers::push::<Register<0>>,
