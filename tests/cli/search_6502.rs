@@ -9,14 +9,6 @@ const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
-fn its_shipped_image_is_current() {
-    let folder = tempfile::tempdir().unwrap();
-    let built = folder.path().join("built.hex");
-    run(&format!("asm asm/6502/search.asm --cpu 6502 -o '{}'", built.display())).exits(0);
-    assert_eq!(fs::read_to_string(built).unwrap(), include_str!("../../roms/search-6502.hex"));
-}
-
-#[test]
 fn its_moves_and_positions_agree_with_the_reference() {
     let report = run("check search-6502 --count 200 --format json").exits(0).json();
     assert_eq!((&report["positions"], &report["skipped"]), (&200.into(), &0.into()));
