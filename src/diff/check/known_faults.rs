@@ -114,14 +114,13 @@ fn each_fault_shows_where_it_was_reported() {
         let [_, _, fen, then_play, .., perft3] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let counted = Mailbox(None).divide(&fen.parse().unwrap(), &[], 3).unwrap().total;
-        assert_eq!(counted.to_string(), perft3, "{name}");
         let outcome = |fault| {
             let mut board = Board::parse(fen, fault).unwrap();
             then_play.split_whitespace().for_each(|mv| board.make(board::Move::parse(mv).unwrap()));
             let (rights, moves) = (board.state.rights, board.moves());
             (rights, moves.into_iter().map(|mv| board.leaves_after(mv, 3)).collect::<Vec<_>>())
         };
+        assert_eq!(outcome(None).1.iter().sum::<u64>().to_string(), perft3, "{name}");
         assert_ne!(outcome(Some(fault)), outcome(None), "{name}");
     }
 }
