@@ -44,7 +44,7 @@ impl Discrepancy {
         right: &Setup,
         rules: Rules,
     ) -> Option<Self> {
-        if held.board != right.board {
+        if differ(&held.board, &right.board) {
             let squares = Square::all().map(|at| (at, held.board[at.index()], right.piece_at(at)));
             return Some(Self::Board(squares.filter(|(_, held, right)| held != right).collect()));
         }
@@ -74,6 +74,12 @@ impl Discrepancy {
             Self::Clock { .. } => Field::Clock,
         }
     }
+}
+
+/// `a != b`, by way of bytes, which are compared many at a time.
+fn differ(a: &[Option<Piece>; 64], b: &[Option<Piece>; 64]) -> bool {
+    let code = |man: Option<Piece>| man.map_or(0xFF, |man| man.role as u8 * 2 + man.color as u8);
+    a.map(code) != b.map(code)
 }
 
 fn can_capture_en_passant(position: &Position) -> bool {

@@ -8,10 +8,9 @@ use crate::engine::EngineError;
 /// A move that has been made.
 struct Ply {
     before: Position,
-    /// The `move.` variables as `[make]` got them, which a replay needs.
-    given: Record,
-    /// The same as `[make]` left them, which `[unmake]` needs.
-    left: Record,
+    /// The `move.` variables as `[make]` left them or, if there is no `[unmake]` and the move may
+    /// have to be replayed, as it got them.
+    record: Record,
 }
 
 /// Sets a guest up, and takes it forward and back.
@@ -72,7 +71,7 @@ impl<'a> Line<'a> {
             Err(EngineError::Unrepresentable("the manifest's `[setup]` skips it".to_owned()))
         })?;
         for (index, ply) in self.plies.iter().enumerate() {
-            (guest.position, guest.ply, guest.record) = (ply.before, index, ply.given);
+            (guest.position, guest.ply, guest.record) = (ply.before, index, ply.record);
             self.run_make(guest)?;
         }
         Ok(())
@@ -88,7 +87,8 @@ impl<'a> Line<'a> {
     ) -> Result<(), EngineError> {
         guest.record = *record;
         self.run_make(guest)?;
-        self.plies.push(Ply { before: guest.position, given: *record, left: guest.record });
+        let record = if self.description.unmake.is_some() { &guest.record } else { record };
+        self.plies.push(Ply { before: guest.position, record: *record });
         guest.position = guest.position.after(mv);
         guest.ply = self.plies.len();
         Ok(())
@@ -98,8 +98,10 @@ impl<'a> Line<'a> {
     #[inline]
     pub fn unmake(&mut self, guest: &mut Guest<'a>) -> Result<(), EngineError> {
         let none = || EngineError::Failed("there is no move to take back".to_owned());
-        let ply = self.plies.pop().ok_or_else(none)?;
-        (guest.position, guest.ply, guest.record) = (ply.before, self.plies.len(), ply.left);
+        let ply = self.plies.last().ok_or_else(none)?;
+        (guest.position, guest.record) = (ply.before, ply.record);
+        self.plies.pop();
+        guest.ply = self.plies.len();
         self.run_unmake(guest)
     }
 

@@ -1,6 +1,7 @@
 //! `[[board]]`: an array with a cell for each square.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::{Array, Owner, Squares, read_codes};
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square, Wing};
@@ -46,8 +47,10 @@ struct View {
     codes: [u32; 13],
     /// Where each square's cell lies in the board's extent.
     offsets: [usize; 64],
-    /// The square that each byte of the extent belongs to.
-    owners: Vec<Option<Square>>,
+    /// What each cell below 256 may stand for.
+    meanings: [Candidates; 256],
+    /// The square, if any, that each byte of the extent belongs to.
+    owners: Vec<Bitboard>,
     /// The unbroken runs of such bytes.
     runs: Vec<Range<usize>>,
 }
@@ -95,15 +98,19 @@ impl Board {
         if length > LONGEST || start + length > u32::MAX.into() {
             return Err(table.flaw("the cells of this board lie too far apart"));
         }
+        let significant = !(marks.moved | marks.unmoved | ignored);
         let views = Color::ALL.map(|side| {
-            let offset = |square| (squares.of(side).number(square) - numbers.start()) * stride;
-            View::new(codes[side.index()], offset, width, length as usize)
+            let mut offsets = [0; 64];
+            for (offset, square) in offsets.iter_mut().zip(Square::all()) {
+                *offset = ((squares.of(side).number(square) - numbers.start()) * stride) as usize;
+            }
+            View::new(codes[side.index()], significant, offsets, width, length as usize)
         });
         Ok(Self {
             extent: start as u32..(start + length) as u32,
             width,
             marks,
-            significant: !(marks.moved | marks.unmoved | ignored),
+            significant,
             turns_with_the_side: views[0] != views[1],
             views,
         })
@@ -142,8 +149,9 @@ impl Board {
         for run in &view.runs {
             let bytes = &mut buffer[..run.len()];
             for offset in (0..run.len()).step_by(self.width.bytes()) {
-                let cell =
-                    view.owners[run.start + offset].map_or(0, |square| cells[square.index()]);
+                let cell = view.owners[run.start + offset]
+                    .first()
+                    .map_or(0, |square| cells[square.index()]);
                 self.width.store(cell, &mut bytes[offset..]);
             }
             guest.write(self.extent.start + run.start as u32, bytes)?;
@@ -151,10 +159,10 @@ impl Board {
         Ok(())
     }
 
-    /// The square whose cell includes the byte at this offset in the extent.
+    /// The square, if any, whose cell includes each byte of the extent.
     #[inline]
-    pub(super) fn owner(&self, side: Color, offset: usize) -> Option<Square> {
-        *self.views[side.index()].owners.get(offset)?
+    pub(super) fn owners(&self, side: Color) -> &[Bitboard] {
+        &self.views[side.index()].owners
     }
 
     /// The data pointer of a square's cell.
@@ -171,9 +179,9 @@ impl Board {
     /// What a cell may stand for.
     #[inline]
     pub(super) fn candidates(&self, side: Color, cell: u32) -> Candidates {
-        let codes = self.views[side.index()].codes.iter().rev();
-        codes
-            .fold(0, |set, code| set << 1 | Candidates::from((code ^ cell) & self.significant == 0))
+        let view = &self.views[side.index()];
+        let known = view.meanings.get(cell as usize).copied();
+        known.unwrap_or_else(|| matching(&view.codes, self.significant, cell))
     }
 
     /// Whether cells say which men have moved.
@@ -189,30 +197,40 @@ impl Board {
 }
 
 impl View {
-    fn new(codes: [u32; 13], offset: impl Fn(Square) -> i64, width: Width, length: usize) -> Self {
-        let mut view =
-            Self { codes, offsets: [0; 64], owners: vec![None; length], runs: Vec::new() };
+    fn new(
+        codes: [u32; 13],
+        significant: u32,
+        offsets: [usize; 64],
+        width: Width,
+        length: usize,
+    ) -> Self {
+        let mut owners = vec![Bitboard::EMPTY; length];
         for square in Square::all() {
-            let offset = offset(square) as usize;
-            view.offsets[square.index()] = offset;
-            view.owners[offset..][..width.bytes()].fill(Some(square));
+            owners[offsets[square.index()]..][..width.bytes()].fill(Bitboard::of(square));
         }
-        let mut start = 0;
-        for alike in view.owners.chunk_by(|a, b| a.is_some() == b.is_some()) {
-            view.runs.extend(alike[0].map(|_| start..start + alike.len()));
+        let (mut runs, mut start) = (Vec::new(), 0);
+        for alike in owners.chunk_by(|a, b| a.is_empty() == b.is_empty()) {
+            runs.extend((!alike[0].is_empty()).then_some(start..start + alike.len()));
             start += alike.len();
         }
-        view
+        let meanings = std::array::from_fn(|cell| matching(&codes, significant, cell as u32));
+        Self { codes, offsets, meanings, owners, runs }
     }
+}
+
+/// The contents whose codes equal a cell in its `significant` bits.
+fn matching(codes: &[u32; 13], significant: u32, cell: u32) -> Candidates {
+    let is_match = |code: &u32| Candidates::from((code ^ cell) & significant == 0);
+    codes.iter().rev().fold(0, |set, code| set << 1 | is_match(code))
 }
 
 /// The men that stand where they start the game, less the kings and rooks that cannot castle.
 fn unmoved_men(position: &Position) -> Bitboard {
-    let start = Position::start();
+    static START: LazyLock<Position> = LazyLock::new(Position::start);
     let mut unmoved = Bitboard::EMPTY;
     for color in Color::ALL {
         for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Queen] {
-            unmoved |= position.pieces(color, role) & start.pieces(color, role);
+            unmoved |= position.pieces(color, role) & START.pieces(color, role);
         }
         for wing in Wing::ALL.into_iter().filter(|&wing| position.castling().has(color, wing)) {
             let squares = wing.squares(color);

@@ -6,8 +6,8 @@ use crate::chess::{Bitboard, Castling, Color, Piece, Role, Square, Wing};
 use crate::engine::emulated::script::Guest;
 use crate::engine::{EngineError, Readout};
 
-/// Bytes are compared so many at a time.
-const CHUNK: usize = size_of::<u64>();
+/// Bytes are compared so many at a time, which gives one word with a bit for each.
+const BLOCK: usize = u64::BITS as usize;
 
 /// A copy of the boards' bytes, with the men that they decode to.
 pub struct Mirror {
@@ -42,9 +42,8 @@ impl Mirror {
         let mut changed = if is_stale { Bitboard::ALL } else { Bitboard::EMPTY };
         for (board, copy) in boards.iter().zip(&mut self.copies) {
             let bytes = guest.view(board.extent().start, copy.len())?;
-            update(copy, bytes, |offset| {
-                changed |= board.owner(side, offset).map_or(Bitboard::EMPTY, Bitboard::of);
-            });
+            changed |= differences(copy, bytes, board.owners(side));
+            copy.copy_from_slice(bytes);
         }
         for square in changed {
             self.decode(boards, side, square)?;
@@ -98,25 +97,32 @@ impl Mirror {
     }
 }
 
-/// Makes `copy` equal to `bytes`, and tells the offset of each byte that differed. A board has
-/// 64 bytes or more, so the last chunk can overlap the one before it.
+/// The squares that own the bytes in which `old` and `new` differ. A board has a [`BLOCK`] of bytes
+/// or more, so the last block can overlap the one before it.
 #[inline]
-fn update(copy: &mut [u8], bytes: &[u8], mut changed: impl FnMut(usize)) {
-    let mut compare = |start: usize, old: &mut [u8; CHUNK], new: &[u8; CHUNK]| {
-        let mut difference = u64::from_le_bytes(*old) ^ u64::from_le_bytes(*new);
-        *old = *new;
-        while difference != 0 {
-            let byte = difference.trailing_zeros() / u8::BITS;
-            changed(start + byte as usize);
-            difference &= !(0xFF << (byte * u8::BITS));
+fn differences(old: &[u8], new: &[u8], owners: &[Bitboard]) -> Bitboard {
+    let mut changed = Bitboard::EMPTY;
+    for index in 0..old.len().div_ceil(BLOCK) {
+        let start = (index * BLOCK).min(old.len() - BLOCK);
+        let (Some(old), Some(new)) = (old[start..].first_chunk(), new[start..].first_chunk())
+        else {
+            break;
+        };
+        let mut bits = unequal_bytes(old, new);
+        while bits != 0 {
+            changed |= owners[start + bits.trailing_zeros() as usize];
+            bits &= bits - 1;
         }
-    };
-    for (index, (old, new)) in
-        copy.as_chunks_mut().0.iter_mut().zip(bytes.as_chunks().0).enumerate()
-    {
-        compare(index * CHUNK, old, new);
     }
-    if let (Some(old), Some(new)) = (copy.last_chunk_mut(), bytes.last_chunk()) {
-        compare(bytes.len() - CHUNK, old, new);
-    }
+    changed
+}
+
+/// A bit for each byte that differs. Where a move lands cannot be predicted, so there is no branch.
+#[inline]
+fn unequal_bytes(a: &[u8; BLOCK], b: &[u8; BLOCK]) -> u64 {
+    /// Multiplying by this brings the lowest bit of each byte into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let flags: [u8; BLOCK] = std::array::from_fn(|index| u8::from(a[index] != b[index]));
+    let gather = |&eight: &[u8; 8]| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
 }

@@ -158,7 +158,7 @@ fn check_format(root: &Node) -> Result<(), Flaw> {
         let help = format!("a manifest starts with `format = {FORMAT}`");
         return Err(Flaw::new(0..0, "the key `format` is missing").with_help(help));
     };
-    if format.value.integer() != Some(FORMAT) {
+    if format.value.name().ok() != Some(FORMAT.to_string()) {
         let message = format!("this version of retroperft reads only `format = {FORMAT}`");
         return Err(format.value.flaw(message));
     }

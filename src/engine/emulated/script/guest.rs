@@ -144,7 +144,7 @@ impl<'a> Guest<'a> {
     }
 
     /// What a place holds, in up to 32 bits.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, place: &Place) -> Result<u32, Mishap> {
         match place {
             Place::Field(field) => Ok(self.record[*field] as u32),
@@ -169,11 +169,15 @@ impl<'a> Guest<'a> {
     }
 
     /// The number at a data pointer.
-    #[inline]
+    #[inline(always)]
     pub fn load(&self, width: Width, pointer: u32) -> Result<u32, Mishap> {
-        if let Some(bytes) = self.window.get(pointer, width.bytes()) {
-            return Ok(width.load(bytes));
+        match self.window.get(pointer, width.bytes()) {
+            Some(bytes) => Ok(width.load(bytes)),
+            None => self.load_from_machine(width, pointer),
         }
+    }
+
+    fn load_from_machine(&self, width: Width, pointer: u32) -> Result<u32, Mishap> {
         let mut bytes = [0; 4];
         let start = self.machine.data_address(pointer);
         let read = self.machine.read(start, &mut bytes[..width.bytes()]);
