@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::chess::Position;
 use crate::diff::check::{self, Results, Settings};
-use crate::diff::{Finding, Invocation, Limit};
+use crate::diff::{Finding, Limit, parallel};
 use crate::engine::{Engine, EngineError, HostedBlueprint};
 use crate::positions::Plan;
 use crate::report;
@@ -97,10 +97,8 @@ impl Check {
         let plan = Plan { given, count, seed: self.seed, ..Plan::default() };
         let settings = Settings {
             depth: self.depth,
-            seed: self.seed,
-            jobs: self.jobs.unwrap_or_else(crate::diff::parallel::cores),
             limit: self.time.map_or(Limit::default(), |time| Limit::default().within(time)),
-            invocation: Invocation::default(),
+            ..Settings::new(self.seed, self.jobs.unwrap_or_else(parallel::cores))
         };
         let engine = HostedBlueprint::new(&new_engine);
         let entries = plan.entries().map_err(|error| EngineError::Failed(error.to_string()))?;

@@ -1,6 +1,9 @@
 //! `retroperft check`.
 
+use std::path::PathBuf;
 use std::time::Duration;
+
+use anyhow::bail;
 
 use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
@@ -9,9 +12,13 @@ use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
 use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Settings};
+use crate::files::write_whole;
 use crate::report;
 use crate::report::page::Page;
 use crate::report::text::thousands;
+
+/// How many positions `--coverage` adds to the built-in ones, unless `--explore` says otherwise.
+const EXPLORED: u64 = 1_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +31,16 @@ pub struct Args {
     /// Go on for this long, shrinking included, in place of 10,000 positions
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
+    /// Say which of the guest's lines and branch directions never ran
+    #[arg(long, help_heading = "Coverage")]
+    coverage: bool,
+    /// Write the guest's coverage as an lcov tracefile
+    #[arg(long, value_name = "FILE", help_heading = "Coverage")]
+    lcov: Option<PathBuf>,
+    /// Go on with N variations of the positions that reached new branches
+    /// [default with --coverage: 1,000 after the built-in positions, none after yours]
+    #[arg(long, value_name = "N", help_heading = "Coverage")]
+    explore: Option<u64>,
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
@@ -38,21 +55,32 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = args.engine.files().chain(args.positions.files()).chain(args.regression.files());
-    check_outputs(args.reports.outputs(), inputs)?;
+    check_outputs(args.reports.outputs().chain(args.lcov.as_deref()), inputs)?;
     let mut regression = args.regression.open()?;
     let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
+    let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
+    let measures = args.coverage || args.lcov.is_some();
     let settings = Settings {
         depth: args.depth,
-        seed: args.run.seed,
-        jobs: args.run.jobs(),
         limit: args.time.map_or(limit, |time| limit.within(time)),
         invocation: args.engine.invocation(),
+        explore: args.explore.or(measures.then_some(if plan.is_built_in() { EXPLORED } else { 0 })),
+        ..Settings::new(args.run.seed, args.run.jobs())
     };
-    let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
     let entries = plan.entries()?;
     let engine = args.engine.open()?;
+    match engine.program() {
+        None if settings.explore.is_some() => bail!("coverage needs an emulated engine"),
+        Some(program) if args.lcov.is_some() && program.image.origins().next().is_none() => {
+            bail!("lcov needs source lines, and {} has none; try --coverage", engine.name());
+        }
+        _ => {}
+    }
 
-    let bar = terminal::progress(plan.length(), "positions");
+    let bar = terminal::progress(
+        plan.length().map(|length| length.saturating_add(settings.explore.unwrap_or(0))),
+        "positions",
+    );
     let mut problems = Problems::default();
     let mut results = check::check(&*engine, entries, &settings, |progress| match progress {
         Progress::Counted(tally) => {
@@ -75,6 +103,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         Format::Json => {
             terminal::print_json(&regression.json(report::check::json(&*engine, &results)))?
         }
+    }
+    if let Some((path, summary)) = args.lcov.as_ref().zip(results.coverage_by_line(&*engine)) {
+        write_whole(path, report::coverage::lcov(&summary).as_bytes())?;
     }
     let page = report::check::page(&*engine, &results);
     args.reports.write(&Page { accepted: &regression.accepted, ..page })?;

@@ -10,6 +10,7 @@ mod engine;
 mod engines;
 mod init;
 mod moves;
+mod mutate;
 mod options;
 mod perft;
 mod positions;
@@ -47,6 +48,8 @@ enum Command {
     Moves(moves::Args),
     /// Count the leaves of an engine's move tree
     Perft(perft::Args),
+    /// Plant faults in an engine, and count how many a set of positions catches
+    Mutate(mutate::Args),
     /// Show the instructions that an engine executes, and the registers that they change
     Trace(trace::Args),
 
@@ -76,6 +79,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Moves(args) => moves::run(&args),
             Self::Perft(args) => perft::run(&args),
+            Self::Mutate(args) => mutate::run(&args),
             Self::Trace(args) => trace::run(&args),
 
             // Searching

@@ -5,6 +5,7 @@
 //! rare (a guard, a mirror, a write to code, a page's first write since the snapshot) clears
 //! them, and is dealt with out of line.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use super::{MemoryMap, RegionKind, Trap};
@@ -21,6 +22,8 @@ const CODE: u8 = 1 << 4;
 const HOOK: u8 = 1 << 5;
 /// It has been written at some time, whatever was restored since.
 const USED: u8 = 1 << 6;
+/// It may be read, but each read is logged.
+const WATCHED: u8 = 1 << 7;
 
 const SIZE: usize = Bus::SIZE as usize;
 const PAGE: usize = 256;
@@ -45,6 +48,8 @@ pub struct Bus {
     is_saved: Vec<bool>,
     stale_code: Vec<Address>,
     stack_mark: Address,
+    watched: Vec<usize>,
+    watched_reads: RefCell<Vec<Address>>,
 }
 
 #[inline(always)]
@@ -84,6 +89,8 @@ impl Bus {
             saved: Vec::new(),
             is_saved: vec![false; SIZE / PAGE],
             stale_code: Vec::new(),
+            watched: Vec::new(),
+            watched_reads: RefCell::default(),
             stack_mark: Address(u32::MAX),
         }
     }
@@ -107,8 +114,10 @@ impl Bus {
     fn read_slowly(&self, at: Address) -> Result<u8, Trap> {
         let at = Address(index(at) as u32);
         let real = self.resolve(at).ok_or(Trap::UnmappedRead(at))?;
-        if self.tables[FLAGS][real] & READ == 0 {
-            return Err(Trap::UnwrittenRead(at));
+        match self.tables[FLAGS][real] & (READ | WATCHED) {
+            0 => return Err(Trap::UnwrittenRead(at)),
+            WATCHED => self.watched_reads.borrow_mut().push(Address(real as u32)),
+            _ => {}
         }
         Ok(self.tables[BYTES][real])
     }
@@ -288,6 +297,30 @@ impl Bus {
     /// The addresses of those bytes (behind any mirror) and hooks.
     pub fn take_stale_code(&mut self) -> Vec<Address> {
         std::mem::take(&mut self.stale_code)
+    }
+
+    /// Logs the guest's reads of these bytes, in place of any others.
+    pub fn watch(&mut self, ranges: &[Range<Address>]) {
+        let flags = &mut self.tables[FLAGS];
+        for real in self.watched.drain(..) {
+            flags[real] = flags[real] & !WATCHED | READ;
+            // A page saved meanwhile must not take the byte for unwritten.
+            let page = self.saved.iter_mut().find(|page| page.start == real / PAGE * PAGE);
+            page.into_iter().for_each(|page| page.flags[real % PAGE] |= READ);
+        }
+        for real in
+            ranges.iter().flat_map(|range| range.start.0..range.end.0).map(|at| index(Address(at)))
+        {
+            if flags[real] & READ != 0 {
+                flags[real] = flags[real] & !(READ | WRITE) | WATCHED;
+                self.watched.push(real);
+            }
+        }
+    }
+
+    /// The watched bytes that were read since this was last asked.
+    pub fn take_watched_reads(&mut self) -> impl Iterator<Item = Address> {
+        self.watched_reads.get_mut().drain(..)
     }
 
     /// A core says that the stack now reaches down to this byte.

@@ -3,12 +3,15 @@
 //! Every comparison ends in [`Finding`]s, which say all that a report needs. Nothing here knows
 //! any one CPU or engine.
 
+mod blame;
 pub mod check;
+pub mod coverage;
 mod explain;
 mod finding;
 mod invocation;
 mod limit;
 pub mod lists;
+pub mod mutate;
 pub mod parallel;
 pub mod perft;
 mod place;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::coverage::LONGEST_INSTRUCTION;
 use crate::engine::Program;
 use crate::image::Address;
 
@@ -19,8 +20,6 @@ pub struct Place {
 impl Place {
     /// The source line of the byte at `at`, or else the instruction there.
     pub fn in_program(program: &Program, at: Address) -> Self {
-        /// More than any instruction of our CPUs has.
-        const LONGEST: u32 = 16;
         let model = program.model;
         let real = program.map.resolve(at).unwrap_or(at);
         let address = Some(model.listed(at));
@@ -30,7 +29,7 @@ impl Place {
             return Self { address, line, text };
         }
         let instruction =
-            (model.decode)(&program.image.bytes(real, LONGEST), at.0 / model.code_unit);
+            (model.decode)(&program.image.bytes(real, LONGEST_INSTRUCTION), at.0 / model.code_unit);
         Self { address, line: None, text: instruction.map(|known| known.text).unwrap_or_default() }
     }
 

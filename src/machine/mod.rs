@@ -8,6 +8,7 @@ mod fault;
 mod native;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 pub use fault::{Guard, GuardFault};
@@ -82,6 +83,14 @@ pub trait Observer {
 
     /// The instruction at `at` has run, and left `machine` as it is now.
     fn executed(&mut self, at: Address, machine: &dyn Machine);
+
+    /// The bytes whose reading it wants to hear of. Only our own cores can tell it.
+    fn watched(&self) -> &[Range<Address>] {
+        &[]
+    }
+
+    /// The guest has read a watched byte, which it has not written.
+    fn read(&mut self, _at: Address) {}
 }
 
 /// An observer that takes no notice, for when only the history of a fault is wanted.

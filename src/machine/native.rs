@@ -101,7 +101,9 @@ impl Native {
                     self.history.pop_front();
                 }
                 self.history.push_back(at);
-                observer.borrow_mut().executed(at, self);
+                let mut observer = observer.borrow_mut();
+                self.bus.take_watched_reads().for_each(|read| observer.read(read));
+                observer.executed(at, self);
             }
             if let Err(stop) = outcome {
                 return stop;
@@ -224,6 +226,10 @@ impl Machine for Native {
 
     fn observe(&mut self, observer: Option<SharedObserver>) {
         self.history.clear();
+        match &observer {
+            Some(observer) => self.bus.watch(observer.borrow().watched()),
+            None => self.bus.watch(&[]),
+        }
         self.observer = observer;
     }
 }

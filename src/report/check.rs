@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::{Page, plain};
 use super::text::{BAD, GOOD, counted, field, printable, styled, thousands, time_at};
-use super::{json, text};
+use super::{coverage, json, text};
 use crate::chess::{Legality, Rules};
 use crate::diff::check::{Ending, Results, Tally};
 use crate::engine::{Blueprint, Program};
@@ -28,6 +28,7 @@ pub fn text(engine: &dyn Blueprint, results: &Results) -> String {
         report += "\n";
     }
     report.extend(facts.iter().map(|(label, line)| field(label, [line])));
+    report.extend(results.coverage_by_line(engine).map(|summary| coverage::gaps(&summary)));
     report
 }
 
@@ -98,6 +99,9 @@ fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String
     if !in_files.is_empty() {
         facts.push(("files", in_files.join(", ")));
     }
+    facts.extend(
+        results.coverage_by_line(engine).map(|summary| ("coverage", coverage::totals(&summary))),
+    );
     facts.extend(match results.ending {
         Ending::Complete => None,
         Ending::OutOfTime => Some(("stopped", "the time was up".to_owned())),
@@ -206,6 +210,7 @@ pub fn json(engine: &dyn Blueprint, results: &Results) -> Value {
         "counts_left_out": tally.counts_left_out,
         "machine": machine,
         "advice": results.advice,
+        "coverage": results.coverage_by_line(engine).map(|summary| coverage::json(&summary)),
     });
     json::verdict(facts, &results.findings)
 }

@@ -6,10 +6,12 @@
 pub mod baseline;
 pub mod board;
 pub mod check;
+pub mod coverage;
 pub mod html;
 pub mod json;
 pub mod junit;
 pub mod lists;
+pub mod mutate;
 pub mod page;
 pub mod perft;
 pub mod search;

@@ -9,7 +9,7 @@ use crate::reference;
 /// Where each make and unmake is read back, depth 1 shows nearly everything. What only shows
 /// further down, such as one undo slot in place of a stack, is left to a seeded sample. Other
 /// engines are looked at as deep as a budget of leaves allows.
-pub fn choose(
+pub fn choose_depth(
     driver: &dyn Driver,
     rules: Rules,
     position: &Position,

@@ -15,7 +15,7 @@ use faults::{FAULTS, Fault};
 
 use super::{Settings, check};
 use crate::chess::{Move, Position, Rules};
-use crate::diff::{Finding, Invocation, Limit};
+use crate::diff::Finding;
 use crate::engine::{Blueprint, Divide, Driver, Engine, EngineError};
 use crate::positions::{Entry, Plan};
 use crate::testing::shared_data;
@@ -69,13 +69,7 @@ impl Driver for Mailbox {
 }
 
 fn findings(engine: Mailbox, entries: impl Iterator<Item = (u64, Entry)> + Send) -> Vec<Finding> {
-    let settings = Settings {
-        depth: None,
-        seed: 0,
-        jobs: NonZeroUsize::MIN,
-        limit: Limit::default(),
-        invocation: Invocation { engine: vec!["mailbox".to_owned()] },
-    };
+    let settings = Settings::new(0, NonZeroUsize::MIN);
     check(&engine, entries, &settings, |_| {}).unwrap().findings
 }
 

@@ -1,6 +1,7 @@
 //! `check`: many positions against the reference, then an explanation of what failed.
 
 mod depth;
+mod explore;
 #[cfg(test)]
 mod known_faults;
 mod scan;
@@ -10,14 +11,17 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+pub use depth::choose_depth;
 pub use tally::{Problem, Tally};
 
+use super::coverage::{Coverage, Summary};
 use super::explain::{Evidence, explain};
 use super::probe::Case;
 use super::{Finding, Invocation, Limit, parallel};
-use crate::chess::Position;
+use crate::chess::{Position, Rules};
 use crate::engine::{Blueprint, EngineError};
 use crate::positions::Entry;
+use explore::Explorer;
 use scan::{Batch, Scanner};
 
 /// How many built-in positions are taken unless `--count` or `--time` says otherwise.
@@ -43,6 +47,27 @@ pub struct Settings {
     pub jobs: NonZeroUsize,
     pub limit: Limit,
     pub invocation: Invocation,
+    /// If the guest's coverage is measured: how many more positions to get at the end by varying
+    /// those that reached new branches.
+    pub explore: Option<u64>,
+    /// How many of the faults to explain.
+    pub most_findings: usize,
+}
+
+impl Settings {
+    /// The default check.
+    pub fn new(seed: u64, jobs: NonZeroUsize) -> Self {
+        let (limit, invocation) = Default::default();
+        Self {
+            depth: None,
+            seed,
+            jobs,
+            limit,
+            invocation,
+            explore: None,
+            most_findings: usize::MAX,
+        }
+    }
 }
 
 /// Why a check took no more positions.
@@ -70,6 +95,15 @@ pub struct Results {
     pub failing: Vec<Case>,
     /// Help for a manifest's author, if nearly every position failed.
     pub advice: Vec<String>,
+    /// What of the guest ran, if that was measured.
+    pub coverage: Option<Coverage>,
+}
+
+impl Results {
+    /// The coverage laid over the engine's lines, if it was measured.
+    pub fn coverage_by_line(&self, engine: &dyn Blueprint) -> Option<Summary> {
+        Some(Summary::new(engine.program()?, self.coverage.as_ref()?))
+    }
 }
 
 /// What a check tells its caller while it runs.
@@ -90,50 +124,99 @@ pub fn check(
     mut tell: impl FnMut(Progress<'_>) + Send,
 ) -> Result<Results, EngineError> {
     let limit = settings.limit;
-    let (scanning, with_failures) = (limit.share(0.9), limit.share(SCANNING_SHARE));
-    let mut tally = Tally::default();
-    let mut evidence = Evidence::default();
-    let mut first_failing: Option<Position> = None;
-    let mut ending = Ending::Complete;
-    let take = |batch: Batch| {
-        tally.merge(&batch.tally);
-        batch.problems.iter().for_each(|problem| tell(Progress::Problem(problem)));
-        for failures in batch.failures {
-            first_failing = first_failing.or(failures.first().map(|failure| failure.case.root));
-            evidence.add(failures, engine.rules());
-        }
-        tell(Progress::Counted(&tally));
-        if batch.is_cut_short || !evidence.is_empty() && with_failures.is_reached() {
-            ending = if limit.is_interrupted() { Ending::Interrupted } else { Ending::OutOfTime };
-        } else if tally.restarts >= MOST_RESTARTS || tally.hangs >= MOST_HANGS {
-            ending = Ending::Unreliable;
-        }
-        if ending == Ending::Complete { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    };
+    let scanning = limit.share(0.9);
     let start = || Scanner::start(engine, settings, scanning);
-    parallel::in_order(settings.jobs, scan::batches(engine, entries), start, Scanner::scan, take)?;
-
-    if tally.positions == 0 {
-        return Err(EngineError::Failed(format!(
-            "nothing was compared: {}",
-            why_not(&tally, ending)
-        )));
+    let mut run = Run::new(engine, settings);
+    let batches = scan::batches(engine, entries);
+    parallel::in_order(settings.jobs, batches, start, Scanner::scan, |batch| {
+        run.take(batch, &mut tell)
+    })?;
+    if let Some(count) = settings.explore.filter(|&count| count > 0) {
+        // Each position depends on what the one before it reached, so this is one thread's work.
+        let mut scanner = start()?;
+        for place in 0..count {
+            let Some(position) = run.explorer.next_position() else { break };
+            if run.ending != Ending::Complete {
+                break;
+            }
+            let _ = run.take(scanner.scan(vec![(place, Entry::Position(position))])?, &mut tell);
+        }
     }
-    let mut results = Results { tally, ending, findings: vec![], failing: vec![], advice: vec![] };
+
+    let Run { tally, evidence, explorer, first_failing, ending, .. } = run;
+    if tally.positions == 0 {
+        let why = why_not(&tally, ending);
+        return Err(EngineError::Failed(format!("nothing was compared: {why}")));
+    }
+    let (mut findings, mut advice) = (Vec::new(), Vec::new());
     if let Some(position) = first_failing {
         tell(Progress::Explaining);
         let limit =
             if limit.is_interrupted() { Limit::default().within(LAST_WORDS) } else { limit };
-        results.findings = explain(engine, &evidence, &settings.invocation, limit)?;
-        results.failing = evidence.examples().map(|failure| failure.case.clone()).collect();
-        if results.tally.mostly_fails() {
-            results.advice = engine.advice(&position);
-        }
-        if results.tally.is_hopeless() {
-            results.findings.truncate(MOST_FINDINGS_IF_HOPELESS);
+        let most = if tally.is_hopeless() { MOST_FINDINGS_IF_HOPELESS } else { usize::MAX };
+        findings = explain(
+            engine,
+            &evidence,
+            &settings.invocation,
+            limit,
+            most.min(settings.most_findings),
+        )?;
+        if tally.mostly_fails() {
+            advice = engine.advice(&position);
         }
     }
-    Ok(results)
+    let failing = evidence.examples().map(|failure| failure.case.clone()).collect();
+    let coverage = settings.explore.map(|_| explorer.coverage);
+    Ok(Results { tally, ending, findings, failing, advice, coverage })
+}
+
+/// A check under way.
+struct Run {
+    rules: Rules,
+    /// When to stop looking, once there is a failure to explain.
+    limit: Limit,
+    tally: Tally,
+    evidence: Evidence,
+    explorer: Explorer,
+    first_failing: Option<Position>,
+    ending: Ending,
+}
+
+impl Run {
+    fn new(engine: &dyn Blueprint, settings: &Settings) -> Self {
+        Self {
+            rules: engine.rules(),
+            limit: settings.limit.share(SCANNING_SHARE),
+            tally: Tally::default(),
+            evidence: Evidence::default(),
+            explorer: Explorer::new(settings.seed),
+            first_failing: None,
+            ending: Ending::Complete,
+        }
+    }
+
+    /// Takes in the next batch, and says whether to go on.
+    fn take(&mut self, batch: Batch, tell: &mut impl FnMut(Progress<'_>)) -> ControlFlow<()> {
+        self.tally.merge(&batch.tally);
+        self.explorer.coverage.merge(&batch.coverage);
+        batch.news.iter().for_each(|(position, steps)| self.explorer.consider(*position, steps));
+        batch.problems.iter().for_each(|problem| tell(Progress::Problem(problem)));
+        for failures in batch.failures {
+            self.first_failing =
+                self.first_failing.or(failures.first().map(|first| first.case.root));
+            self.evidence.add(failures, self.rules);
+        }
+        tell(Progress::Counted(&self.tally));
+        self.ending = if batch.is_cut_short || !self.evidence.is_empty() && self.limit.is_reached()
+        {
+            if self.limit.is_interrupted() { Ending::Interrupted } else { Ending::OutOfTime }
+        } else if self.tally.restarts >= MOST_RESTARTS || self.tally.hangs >= MOST_HANGS {
+            Ending::Unreliable
+        } else {
+            return ControlFlow::Continue(());
+        };
+        ControlFlow::Break(())
+    }
 }
 
 fn why_not(tally: &Tally, ending: Ending) -> String {

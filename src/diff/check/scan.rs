@@ -1,10 +1,13 @@
 //! One thread's part in a check: a batch of positions at a time.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::{Problem, Settings, Tally, depth};
+use super::{Problem, Settings, Tally, choose_depth};
 use crate::chess::{Position, Rules};
 use crate::diff::Limit;
+use crate::diff::coverage::{Coverage, Recorder, Step};
 use crate::diff::probe::{Case, Failure, Outcome, Probe, Stage, Symptom};
 use crate::engine::{Blueprint, EngineError};
 use crate::positions::Entry;
@@ -41,6 +44,10 @@ pub struct Batch {
     /// The failures of each position that had any.
     pub failures: Vec<Vec<Failure>>,
     pub problems: Vec<Problem>,
+    /// What of the guest ran, if that is measured.
+    pub coverage: Coverage,
+    /// The positions that took steps that were new to this thread.
+    pub news: Vec<(Position, Vec<Step>)>,
     /// Whether the limit was reached before its end.
     pub is_cut_short: bool,
 }
@@ -49,6 +56,7 @@ pub struct Batch {
 pub struct Scanner<'a> {
     probe: Probe<'a>,
     settings: &'a Settings,
+    recorder: Option<Rc<RefCell<Recorder>>>,
 }
 
 impl<'a> Scanner<'a> {
@@ -57,7 +65,13 @@ impl<'a> Scanner<'a> {
         settings: &'a Settings,
         limit: Limit,
     ) -> Result<Self, EngineError> {
-        Ok(Self { probe: Probe::start(engine, limit)?, settings })
+        let mut probe = Probe::start(engine, limit)?;
+        let measured = engine.program().filter(|_| settings.explore.is_some());
+        let recorder = measured.map(|program| Rc::new(RefCell::new(Recorder::new(program))));
+        if let Some(recorder) = &recorder {
+            probe.driver.observe(Some(recorder.clone()));
+        }
+        Ok(Self { probe, settings, recorder })
     }
 
     pub fn scan(&mut self, entries: Vec<(u64, Entry)>) -> Result<Batch, EngineError> {
@@ -68,6 +82,11 @@ impl<'a> Scanner<'a> {
                 Ok(position) => {
                     let depth = self.depth(&position, place, &entry, &mut batch);
                     self.compare(&Case::new(position, depth), &mut batch)?;
+                    let news =
+                        self.recorder.as_ref().map(|recorder| recorder.borrow_mut().take_news());
+                    batch
+                        .news
+                        .extend(news.filter(|news| !news.is_empty()).map(|news| (position, news)));
                 }
                 Err(record) => {
                     batch.tally.bad_records += 1;
@@ -77,6 +96,9 @@ impl<'a> Scanner<'a> {
             if batch.is_cut_short {
                 break;
             }
+        }
+        if let Some(recorder) = &self.recorder {
+            batch.coverage = recorder.borrow_mut().take_coverage();
         }
         batch.tally.work = std::mem::take(&mut self.probe.work);
         batch.tally.usage = self.probe.driver.usage();
@@ -104,7 +126,7 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
-        let chosen = || depth::choose(&*self.probe.driver, self.probe.rules, position, seed, place);
+        let chosen = || choose_depth(&*self.probe.driver, self.probe.rules, position, seed, place);
         deepest.or(cap).unwrap_or_else(chosen)
     }
 

@@ -6,17 +6,16 @@ use super::lab::{Answer, Lab, Question};
 use super::obstacle::{Attack, MoveKind};
 use super::signature::Class;
 use super::sketch::Sketch;
-use super::topic::Subject;
+use super::topic::{Subject, is_crowded};
 use crate::chess::{Bitboard, Castling, Color, Move, Role, Square, Wing, attacks};
 use crate::diff::probe::{Case, Failure, Wrong};
-
-/// The most men with which a position is still moved about.
-const MOST_MEN: usize = 7;
 
 /// One placement of the witness, and how the engine did.
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub case: Case,
+    /// The move that is in question.
+    pub mv: Option<Move>,
     /// The colour of the man concerned.
     pub color: Color,
     /// Its square.
@@ -46,7 +45,7 @@ impl Experiments {
     /// Experiments on a witness, if it is about one move in a small position.
     pub fn on(lab: &mut Lab<'_>, witness: &Failure) -> Option<Self> {
         let question = Question::from(witness, lab.rules());
-        let mv = question.mv.filter(|_| witness.men() <= MOST_MEN && question.case.depth == 1)?;
+        let mv = question.mv.filter(|_| !is_crowded(witness) && question.case.depth == 1)?;
         let scene = question.scene();
         let wrong =
             if let Class::Move(wrong, _) = question.class { wrong } else { Wrong::Duplicate };
@@ -69,7 +68,7 @@ impl Experiments {
                 && let Some((case, fails)) = verdict(lab, &placed)
             {
                 tried.insert((color, from, to));
-                trials.push(Trial { case, color, from, to, fails });
+                trials.push(Trial { case, mv: placed.mv, color, from, to, fails });
             }
         }
         let stand_ins =

@@ -1,5 +1,6 @@
 //! Sorting witnesses into faults.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -142,6 +143,7 @@ pub fn explain(
     evidence: &Evidence,
     invocation: &Invocation,
     limit: Limit,
+    most_findings: usize,
 ) -> Result<Vec<Finding>, EngineError> {
     let rules = engine.rules();
     let mut lab = Lab { probe: Probe::start(engine, limit)?, allows_unsound: false };
@@ -149,8 +151,7 @@ pub fn explain(
     let step = |limit: Limit| if is_slow { limit.within(PATIENCE) } else { limit };
 
     let mut kinds: Vec<_> = evidence.examples.iter().collect();
-    kinds
-        .sort_by_cached_key(|(kind, _)| std::cmp::Reverse(evidence.positions_with(|s| s == *kind)));
+    kinds.sort_by_cached_key(|(kind, _)| Reverse(evidence.positions_with(|s| s == *kind)));
     let examples = (0..EXAMPLES).flat_map(|round| {
         kinds
             .iter()
@@ -173,14 +174,13 @@ pub fn explain(
         lab.probe.limit = step(limit);
         group.study(&mut lab);
     }
-    let mut findings = Vec::new();
-    for group in joined(groups) {
+    let seen =
+        |group: &Group| evidence.positions_with(|signature| group.signatures.contains(signature));
+    let mut groups = joined(groups);
+    groups.sort_by_cached_key(|group| Reverse(seen(group)));
+    let finding = |group: &Group| {
         lab.probe.limit = step(limit);
-        let mut finding = write_up(engine, &mut lab, &group, invocation);
-        finding.seen =
-            Some(evidence.positions_with(|signature| group.signatures.contains(signature)));
-        findings.push(finding);
-    }
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.seen));
-    Ok(findings)
+        Finding { seen: Some(seen(group)), ..write_up(engine, &mut lab, group, invocation) }
+    };
+    Ok(groups.iter().take(most_findings).map(finding).collect())
 }

@@ -10,6 +10,7 @@
 mod experiment;
 mod group;
 mod lab;
+mod neighbours;
 mod obstacle;
 mod pattern;
 mod shrink;

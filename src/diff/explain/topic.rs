@@ -7,9 +7,7 @@ use super::obstacle::{Attack, Exposure, MoveKind, Obstacle};
 use super::signature::Class;
 use crate::chess::{Castling, Move, Position, Role, Rules, Square};
 use crate::diff::probe::{Failure, Field, Wrong};
-
-/// A failure that still needs this many men is about their number.
-const CROWD: usize = 9;
+use crate::reference;
 
 /// A part of an engine that can have a fault of its own.
 ///
@@ -64,7 +62,7 @@ impl Topic {
             (Class::Made(field), _) => Self::Make(field, special(field)),
             (Class::Restored(field), _) => Self::Unmake(field, special(field)),
             _ if is_about_make(witness) => Self::Make(spoiled_field(witness), None),
-            _ if witness.men() >= CROWD => Self::Crowd,
+            _ if is_crowded(witness) => Self::Crowd,
             (Class::Move(wrong, obstacle), Some(mv)) => {
                 return Self::of_move(&scene, mv, wrong, obstacle);
             }
@@ -125,6 +123,11 @@ impl Topic {
             _ => self == other,
         }
     }
+}
+
+/// Whether a shrunk failure still needs so many men or moves that it is about their number.
+pub fn is_crowded(witness: &Failure) -> bool {
+    witness.men() >= 9 || reference::moves(&witness.scene(), Rules::STANDARD).len() >= 60
 }
 
 /// Whether a list is wrong only when the engine has played its own way to a position that it

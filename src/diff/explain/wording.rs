@@ -1,7 +1,7 @@
 //! Failures in words.
 
 use super::obstacle::{MoveKind, reason_against};
-use super::topic::is_about_make;
+use super::topic::{is_about_make, is_crowded};
 use crate::chess::{Move, Piece, Position, Rules, Square};
 use crate::diff::probe::{Discrepancy, Failure, Field, Stage, Symptom, Wrong};
 
@@ -72,6 +72,9 @@ pub fn diagnosis(witness: &Failure) -> Vec<String> {
             "it is right when that position is set up afresh,",
             "so make leaves something wrong behind",
         ],
+        _ if is_crowded(witness) => {
+            &["it is right with any one man fewer, so a list may be too short"]
+        }
         _ => &[],
     };
     lines.iter().map(|&line| line.to_owned()).collect()

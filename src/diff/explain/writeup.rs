@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use super::group::Group;
 use super::lab::{Lab, Question};
+use super::neighbours::neighbourhood;
 use super::pattern::square_map;
 use super::signature::Class;
 use super::topic::{Topic, is_about_make};
 use super::wording;
 use crate::diff::probe::{Failure, Probe, Symptom, Wrong};
-use crate::diff::{Finding, FindingKind, Invocation, Limit, Place};
+use crate::diff::{Finding, FindingKind, Invocation, Limit, Place, blame};
 use crate::engine::{Blueprint, Crash, EngineFault};
 use crate::machine::Unobtrusive;
 
@@ -32,6 +33,10 @@ pub fn write_up(
         finding.squares = Some(square_map(&experiments.trials));
     }
     finding.note("also", other_faces(group, lab));
+    if engine.program().is_some() {
+        let cases = neighbourhood(lab, group);
+        finding.suspects = blame::suspects(engine, &mut lab.probe, &cases);
+    }
     finding
 }
 

@@ -1,0 +1,69 @@
+//! `retroperft mutate`.
+
+use super::engine::EngineArgs;
+use super::options::{self, Format, FormatArgs, RunArgs};
+use super::positions::{PositionArgs, Problems};
+use super::{Verdict, terminal};
+use crate::diff::Limit;
+use crate::diff::check::{self, Settings};
+use crate::diff::mutate::Job;
+use crate::positions::Entry;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// Plies to compare below every position [default: as `check` does]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=options::DEEPEST))]
+    depth: Option<u32>,
+    /// Also grade blame: how often the planted line is among a finding's suspects
+    #[arg(long)]
+    blame: bool,
+    /// Plant only every Nth fault, for a quicker estimate
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: std::num::NonZeroUsize,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    output: FormatArgs,
+    #[command(flatten)]
+    positions: PositionArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let entries = args.positions.plan(args.run.seed, Some(check::POSITIONS)).entries()?;
+    let engine = args.engine.open()?;
+    let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
+    let bar = terminal::progress(None, "mutants");
+    let mut problems = Problems::default();
+    let positions = entries.filter_map(|(_, entry)| {
+        let position = entry.position().map_err(|bad| problems.add(bad, &bar)).ok()?;
+        let Entry::Record(_, record) = &entry else { return Some((position, None)) };
+        let deepest = record.expected.iter().map(|(depth, _)| *depth.max(&1)).max();
+        Some((position, deepest.filter(|_| args.depth.is_none())))
+    });
+    let job = Job {
+        engine: &*engine,
+        positions: positions.collect(),
+        settings: Settings {
+            depth: args.depth,
+            limit,
+            ..Settings::new(args.run.seed, args.run.jobs())
+        },
+        grades_blame: args.blame,
+    };
+
+    let mutants: Vec<_> = job.mutants()?.into_iter().step_by(args.every.get()).collect();
+    let planted = mutants.len();
+    bar.set_message(format!("of {planted}"));
+    let fates = job.grade(mutants, || bar.inc(1))?;
+    bar.finish_and_clear();
+    let has_problems = problems.finish();
+    match args.output.format {
+        Format::Text => terminal::print(&report::mutate::text(&job, &fates))?,
+        Format::Json => terminal::print_json(&report::mutate::json(&job, &fates))?,
+    }
+    anyhow::ensure!(fates.len() == planted, "stopped after {} of {planted} mutants", fates.len());
+    Ok(if has_problems { Verdict::Incomplete } else { Verdict::Clean })
+}

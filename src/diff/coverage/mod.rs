@@ -1,0 +1,143 @@
+//! Which of a guest's instructions ran, which way its branches went, and which data it read.
+
+mod summary;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+pub use summary::{Line, Summary};
+
+use crate::cpu::Flow;
+use crate::engine::Program;
+use crate::image::{Address, Content};
+use crate::machine::{Machine, Observer};
+
+/// More bytes than any instruction of our CPUs has.
+pub const LONGEST_INSTRUCTION: u32 = 16;
+
+/// How often one instruction ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    pub runs: u64,
+    /// If it is a conditional branch, how many of those runs did not go on to the next instruction.
+    pub taken: Option<u64>,
+}
+
+/// One thing that a run can do: run an instruction, or take a branch one way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Step {
+    Ran(Address),
+    Taken(Address),
+    NotTaken(Address),
+}
+
+impl Step {
+    /// The instruction.
+    pub fn address(self) -> Address {
+        let (Self::Ran(at) | Self::Taken(at) | Self::NotTaken(at)) = self;
+        at
+    }
+}
+
+/// What some runs did.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub sites: BTreeMap<Address, Site>,
+    /// The bytes of data directives that were read.
+    pub data: BTreeSet<Address>,
+}
+
+impl Coverage {
+    /// Adds other runs.
+    pub fn merge(&mut self, more: &Self) {
+        for (&at, more) in &more.sites {
+            let site = self.sites.entry(at).or_default();
+            site.runs += more.runs;
+            site.taken = more.taken.map(|taken| taken + site.taken.unwrap_or(0));
+        }
+        self.data.extend(&more.data);
+    }
+}
+
+struct Counter {
+    site: Site,
+    /// The instruction after it in memory.
+    next: Address,
+    /// Whether it has gone on, and whether it has gone elsewhere, since the recorder was made.
+    has_gone: [bool; 2],
+}
+
+/// An observer that counts.
+pub struct Recorder {
+    counters: FxHashMap<Address, Counter>,
+    tables: Vec<Range<Address>>,
+    data: BTreeSet<Address>,
+    news: Vec<Step>,
+}
+
+impl Recorder {
+    /// A recorder that also watches the reads of a program's data directives.
+    pub fn new(program: &Program) -> Self {
+        let data = program.image.origins().filter(|origin| origin.content == Content::Data);
+        let tables = data.map(|origin| origin.address..origin.address + origin.length).collect();
+        Self { counters: FxHashMap::default(), tables, data: BTreeSet::new(), news: Vec::new() }
+    }
+
+    /// The steps taken for the first time since this was last asked, in order.
+    pub fn take_news(&mut self) -> Vec<Step> {
+        std::mem::take(&mut self.news)
+    }
+
+    /// Makes every step new again.
+    pub fn forget(&mut self) {
+        self.news.clear();
+        self.counters.values_mut().for_each(|counter| counter.has_gone = [false; 2]);
+    }
+
+    /// The counts since this was last asked.
+    pub fn take_coverage(&mut self) -> Coverage {
+        let ran = self.counters.iter_mut().filter(|(_, counter)| counter.site.runs > 0);
+        let sites = ran.map(|(&at, counter)| {
+            let cleared = Site { runs: 0, taken: counter.site.taken.map(|_| 0) };
+            (at, std::mem::replace(&mut counter.site, cleared))
+        });
+        Coverage { sites: sites.collect(), data: std::mem::take(&mut self.data) }
+    }
+}
+
+impl Observer for Recorder {
+    fn executed(&mut self, at: Address, machine: &dyn Machine) {
+        let counter = self.counters.entry(at).or_insert_with(|| {
+            let read = |offset| {
+                let mut byte = [0];
+                machine.read(at + offset, &mut byte).ok().map(|()| byte[0])
+            };
+            let bytes: Vec<u8> = (0..LONGEST_INSTRUCTION).map_while(read).collect();
+            let model = machine.model();
+            let instruction = (model.decode)(&bytes, at.0 / model.code_unit);
+            let branch = instruction.filter(|known| matches!(known.flow, Flow::Branch(_)));
+            let next = at + branch.as_ref().map_or(0, |branch| branch.length as u32);
+            Counter { site: Site { runs: 0, taken: branch.map(|_| 0) }, next, has_gone: [false; 2] }
+        });
+        counter.site.runs += 1;
+        let is_taken = counter.site.taken.is_some() && machine.pc() != counter.next;
+        if let Some(taken) = &mut counter.site.taken {
+            *taken += u64::from(is_taken);
+        }
+        if !counter.has_gone[usize::from(is_taken)] {
+            self.news.extend((counter.has_gone == [false; 2]).then_some(Step::Ran(at)));
+            let way = if is_taken { Step::Taken(at) } else { Step::NotTaken(at) };
+            self.news.extend(counter.site.taken.map(|_| way));
+            counter.has_gone[usize::from(is_taken)] = true;
+        }
+    }
+
+    fn watched(&self) -> &[Range<Address>] {
+        &self.tables
+    }
+
+    fn read(&mut self, at: Address) {
+        self.data.insert(at);
+    }
+}

@@ -1,0 +1,89 @@
+//! The faults that can be planted in a program.
+
+use crate::cpu::MutationKind;
+use crate::diff::coverage::{Coverage, LONGEST_INSTRUCTION};
+use crate::engine::{Blueprint, Program};
+use crate::image::Address;
+
+/// What a planted fault does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It changes an instruction.
+    Code(MutationKind),
+    /// It changes a byte of a table by one.
+    TableEntry,
+}
+
+/// Other bytes for one place in a program.
+#[derive(Clone, Debug)]
+pub struct Mutant {
+    pub at: Address,
+    pub change: Change,
+    pub bytes: Vec<u8>,
+}
+
+impl Mutant {
+    /// The engine with these bytes in its image.
+    pub fn planted_in<'e>(&self, engine: &'e dyn Blueprint) -> Option<Box<dyn Blueprint + 'e>> {
+        let mut image = engine.program()?.image.clone();
+        image.patch(self.at, &self.bytes).ok()?;
+        engine.with_image(image)
+    }
+
+    /// What it makes of its place: "becomes `jne 0x120`".
+    pub fn describe(&self, program: &Program) -> String {
+        let model = program.model;
+        match (self.change, (model.decode)(&self.bytes, self.at.0 / model.code_unit)) {
+            (Change::Code(MutationKind::Drop), _) => "is dropped".to_owned(),
+            (Change::Code(_), Some(instruction)) => format!("becomes `{}`", instruction.text),
+            _ => {
+                let old = hex::encode_upper(program.image.bytes(self.at, self.bytes.len() as u32));
+                format!(
+                    "has {} for {old} at {}",
+                    hex::encode_upper(&self.bytes),
+                    model.listed(self.at)
+                )
+            }
+        }
+    }
+}
+
+/// Every fault that can be planted in the instructions and table entries that were used.
+pub fn mutants(program: &Program, used: &Coverage) -> Vec<Mutant> {
+    let mut all = Vec::new();
+    for at in used.sites.keys().filter_map(|&at| program.map.resolve(at)) {
+        let bytes = program.image.bytes(at, LONGEST_INSTRUCTION);
+        let mutations = (program.model.mutations)(&bytes, at.0 / program.model.code_unit);
+        all.extend(mutations.into_iter().map(|m| Mutant {
+            at,
+            change: Change::Code(m.kind),
+            bytes: m.bytes,
+        }));
+    }
+    for (at, byte) in used.data.iter().filter_map(|&at| Some((at, program.image.byte(at)?))) {
+        all.push(Mutant { at, change: Change::TableEntry, bytes: vec![byte.wrapping_add(1)] });
+    }
+    all.sort_by_key(|mutant| mutant.at);
+    all
+}
+
+/// The mutants, and for each changed number the change the other way. One of these undoes the
+/// commonest slips: a wrong condition, AND for OR, a number that is out by one.
+pub fn undoings(program: &Program, used: &Coverage) -> Vec<Mutant> {
+    let mut all = mutants(program, used);
+    let is_number = |m: &&Mutant| {
+        matches!(m.change, Change::TableEntry | Change::Code(MutationKind::ChangeConstant))
+    };
+    let reversed = all.iter().filter(is_number).filter_map(|mutant| {
+        let number =
+            |bytes: &[u8]| bytes.iter().rev().fold(0u128, |n, &byte| n << 8 | u128::from(byte));
+        let old = number(&program.image.bytes(mutant.at, mutant.bytes.len() as u32));
+        let opposite = old.wrapping_mul(2).wrapping_sub(number(&mutant.bytes));
+        Some(Mutant {
+            bytes: opposite.to_le_bytes().get(..mutant.bytes.len())?.to_vec(),
+            ..mutant.clone()
+        })
+    });
+    all.extend(reversed.collect::<Vec<_>>());
+    all
+}
