@@ -15,6 +15,7 @@ mod expr;
 mod files;
 mod image;
 mod library;
+mod listing;
 mod machine;
 mod positions;
 mod reference;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use serde_json::{Map, Value, json};
 
-use super::options::{Format, FormatArgs};
+use super::options::{Format, FormatArgs, assembling_cpu};
 use super::{Verdict, terminal};
 use crate::asm::{self, Assembly, Define};
-use crate::cpu::{self, Model};
+use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::files::{Location, is_same_file, write_whole};
 use crate::image;
@@ -33,13 +33,6 @@ pub struct Args {
     defines: Vec<Define>,
     #[command(flatten)]
     format: FormatArgs,
-}
-
-fn assembling_cpu(name: &str) -> Result<&'static Model, String> {
-    cpu::model(name).filter(|model| model.encoder.is_some()).ok_or_else(|| {
-        let known = cpu::MODELS.iter().filter(|model| model.encoder.is_some());
-        format!("expected one of {}", known.map(|model| model.name).collect::<Vec<_>>().join(", "))
-    })
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {

@@ -9,6 +9,7 @@ mod completions;
 mod engine;
 mod engines;
 mod init;
+mod listing;
 mod moves;
 mod mutate;
 mod options;
@@ -60,6 +61,8 @@ enum Command {
     // Assembling
     /// Assemble a source file
     Asm(asm::Args),
+    /// Check a printed listing's bytes against its source, and find the repair by running it
+    Listing(listing::Args),
 
     // Playing
 
@@ -87,6 +90,7 @@ impl Command {
 
             // Assembling
             Self::Asm(args) => asm::run(&args),
+            Self::Listing(args) => listing::run(&args),
 
             // Playing
 

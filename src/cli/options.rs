@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crate::chess::Position;
+use crate::cpu::{self, Model};
 use crate::diff::parallel;
 
 /// The deepest perft that can be asked for. No deeper one would end.
@@ -36,6 +37,14 @@ impl RunArgs {
     pub fn jobs(&self) -> NonZeroUsize {
         self.jobs.unwrap_or_else(parallel::cores)
     }
+}
+
+/// Reads the name of a CPU that we have an encoder for.
+pub fn assembling_cpu(name: &str) -> Result<&'static Model, String> {
+    cpu::model(name).filter(|model| model.encoder.is_some()).ok_or_else(|| {
+        let known = cpu::MODELS.iter().filter(|model| model.encoder.is_some());
+        format!("expected one of {}", known.map(|model| model.name).collect::<Vec<_>>().join(", "))
+    })
 }
 
 /// Reads a `--fen` value.

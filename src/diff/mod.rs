@@ -16,6 +16,7 @@ pub mod parallel;
 pub mod perft;
 mod place;
 mod probe;
+pub mod repair;
 pub mod search;
 pub mod trace;
 

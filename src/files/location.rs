@@ -34,6 +34,14 @@ impl Location {
         paths.iter().map(|path| Self::Bundled(format!("{folder}/{}", path.display()))).collect()
     }
 
+    /// The file that a user names: the one on disk or, if there is none, a bundled listing.
+    pub fn supplied(path: &Path) -> Self {
+        let bundled = format!("roms/{}", path.display());
+        let is_bundled =
+            bundled.ends_with(".lst") && !path.exists() && read_bundled(&bundled).is_some();
+        if is_bundled { Self::Bundled(bundled) } else { path.into() }
+    }
+
     /// The file that `relative` names when it is written in this one.
     pub fn sibling(&self, relative: &str) -> Self {
         // Sources from DOS write their includes with backslashes.

@@ -10,6 +10,7 @@ pub mod coverage;
 pub mod html;
 pub mod json;
 pub mod junit;
+pub mod listing;
 pub mod lists;
 pub mod mutate;
 pub mod page;

@@ -13,8 +13,10 @@ use crate::engine::Options;
 use crate::engine::emulated::script::Scope;
 use crate::files::{FileError, Location};
 use crate::image::{self, Address, Format, Image, LoadOptions, Symbols};
+use crate::listing::{self, Column};
 
-const KEYS: &[&str] = &["source", "image", "format", "base", "symbols", "sha256", "origin"];
+const KEYS: &[&str] =
+    &["source", "image", "listing", "column", "format", "base", "symbols", "sha256", "origin"];
 
 /// One `[[load]]`.
 struct Layer<'a> {
@@ -29,6 +31,7 @@ struct Layer<'a> {
 enum Kind<'a> {
     Source,
     Image { format: Option<Format>, sha256: Option<&'a str>, origin: Option<&'a str> },
+    Listing { column: Column, origin: Option<&'a str> },
 }
 
 /// Loads and patches the manifest's program, and adds to `warnings` what its user should know.
@@ -49,12 +52,12 @@ pub fn load(
     let defines = read_defines(root).map_err(located)?;
     let mut loader = Loader { manifest, model, defines, warnings };
 
-    let last_image = layers.iter().rposition(|layer| matches!(layer.kind, Kind::Image { .. }));
+    let last_image = layers.iter().rposition(|layer| !matches!(layer.kind, Kind::Source));
     let replaced = last_image.or(layers.len().checked_sub(1));
     let mut image = Image::default();
     for (index, layer) in layers.iter().enumerate() {
         let supplied = options.image.as_deref().filter(|_| Some(index) == replaced);
-        loader.lay(layer, supplied.map(Location::from), &mut image)?;
+        loader.lay(layer, supplied.map(Location::supplied), &mut image)?;
     }
     if let Some(path) = &options.symbols {
         let file = Location::from(path.as_path()).read_text()?;
@@ -69,17 +72,25 @@ pub fn load(
 pub fn wanted_image(manifest: &Manifest) -> Result<Option<String>, Flaw> {
     let layers = manifest.root()?.each("load", |node| node.table(KEYS))?;
     let wanted = layers.into_iter().rfind(|layer| layer.get("origin").is_some());
-    wanted.map(|layer| layer.require("image")?.name()).transpose()
+    wanted.map(|layer| layer.one_of(&["image", "listing"])?.1.name()).transpose()
 }
 
 impl<'a> Layer<'a> {
     fn read(node: &'a Node, manifest: &Location, numbers: &Scope<'_>) -> Result<Self, Flaw> {
         let table = node.table(KEYS)?;
-        let (key, name) = table.one_of(&["source", "image"])?;
+        let (key, name) = table.one_of(&["source", "image", "listing"])?;
         let kind = if key == "source" {
-            table.forbid(&["format", "sha256", "origin"], "with `source`")?;
+            table.forbid(&["column", "format", "sha256", "origin"], "with `source`")?;
             Kind::Source
+        } else if key == "listing" {
+            table.forbid(&["format", "sha256"], "with `listing`")?;
+            let columns = [("hex", Column::Hex), ("source", Column::Source)];
+            Kind::Listing {
+                column: table.optional("column", |node| node.choice(&columns))?.unwrap_or_default(),
+                origin: table.optional("origin", Node::text)?,
+            }
         } else {
+            table.forbid(&["column"], "with `image`")?;
             Kind::Image {
                 format: table.optional("format", read_format)?,
                 sha256: table.optional("sha256", read_digest)?,
@@ -132,6 +143,14 @@ impl Loader<'_> {
     ) -> Result<(), Diagnostics> {
         let mut loaded = match (&layer.kind, supplied) {
             (Kind::Source, None) => self.assemble(layer)?,
+            (&Kind::Listing { column, .. }, None) => {
+                self.read(layer)?;
+                self.listing(&layer.location, column)?
+            }
+            (&Kind::Listing { column, .. }, Some(location)) => self.listing(&location, column)?,
+            (_, Some(location)) if is_named_as_listing(&location) => {
+                self.listing(&location, Column::Hex)?
+            }
             (Kind::Source, Some(location)) => {
                 // A ROM built from the source brings no symbols of its own.
                 add_symbols(&mut image.symbols, &self.assemble(layer)?.symbols);
@@ -161,9 +180,11 @@ impl Loader<'_> {
     /// The bytes of the file that a layer names.
     fn read(&self, layer: &Layer<'_>) -> Result<Vec<u8>, Diagnostic> {
         layer.location.read_bytes().map_err(|error| match (&layer.kind, &error) {
-            (Kind::Image { origin: Some(origin), .. }, FileError::Read { cause, .. })
-                if cause.kind() == ErrorKind::NotFound =>
-            {
+            (
+                Kind::Image { origin: Some(origin), .. }
+                | Kind::Listing { origin: Some(origin), .. },
+                FileError::Read { cause, .. },
+            ) if cause.kind() == ErrorKind::NotFound => {
                 let name = layer.name.text().unwrap_or_default();
                 Diagnostic::error(format!("this engine needs {name}, which does not come with it"))
                     .with_help(format!("it is {origin}"))
@@ -179,6 +200,22 @@ impl Loader<'_> {
         let assembly = asm::assemble(&layer.location, self.model, &self.defines)?;
         self.warnings.extend(assembly.warnings);
         Ok(assembly.image)
+    }
+
+    fn listing(&mut self, location: &Location, column: Column) -> Result<Image, Diagnostics> {
+        let audit = listing::audit(&location.read_text()?, Some(self.model))?;
+        if let Some(first) = audit.misprints.first() {
+            let name = if column == Column::Hex { "hex" } else { "source" };
+            let message = format!(
+                "{location} has misprints, the first on line {}, and runs by its {name} column",
+                first.line
+            );
+            self.warnings.push(
+                Diagnostic::warning(message)
+                    .with_help("`retroperft listing` shows them".to_owned()),
+            );
+        }
+        Ok(audit.image(column)?)
     }
 
     fn decode(
@@ -204,6 +241,11 @@ impl Loader<'_> {
         let options = LoadOptions { format, data_origin, code_unit };
         image::load(&location.to_string(), bytes, &options)
     }
+}
+
+fn is_named_as_listing(location: &Location) -> bool {
+    let name = location.to_string().to_ascii_lowercase();
+    [".lst", ".lis", ".prn"].iter().any(|extension| name.ends_with(extension))
 }
 
 fn add_symbols(symbols: &mut Symbols, more: &Symbols) {

@@ -1,0 +1,209 @@
+//! Addresses against lengths.
+//!
+//! An address that its neighbours contradict is put right here, before any branch is checked, so
+//! that it does not echo through the lines that use its label.
+
+use arrayvec::ArrayVec;
+
+use crate::listing::judge::Table;
+use crate::listing::notation;
+use crate::listing::read::{Directive, Entry, Layout, Link, Operation, Space};
+
+/// What is wrong with an entry's address.
+#[derive(Clone, Copy, Debug)]
+pub enum Slip {
+    /// It is misprinted. The entry now has the right one.
+    Misprinted { entry: usize },
+    /// It is not where the entry `before` ends, and the later ones follow from it.
+    Jump { before: usize, entry: usize, expected: u32 },
+}
+
+/// An entry that takes up memory.
+struct Stretch {
+    entry: usize,
+    /// How it follows the last one.
+    link: Link,
+    /// The addresses that it takes by its bytes and by its source, as far as either can be told.
+    lengths: ArrayVec<u32, 2>,
+    /// Whether those are all the lengths that it can have.
+    is_measured: bool,
+}
+
+/// Bytes from one address to the next at an entry.
+fn unit(entry: &Entry<'_>, layout: &Layout) -> usize {
+    let is_reserve = matches!(entry.statement.directive(), Some(Directive::Reserve(_)));
+    let is_data = entry.printed.is_some_and(|printed| printed.space == Space::Data);
+    if is_reserve || is_data { 1 } else { layout.unit as usize }
+}
+
+fn stretches(entries: &[Entry<'_>], tables: &[Option<Table>], layout: &Layout) -> Vec<Stretch> {
+    let mut stretches = Vec::new();
+    let mut link = Link::Broken;
+    for (index, (entry, table)) in entries.iter().zip(tables).enumerate() {
+        link = link.max(entry.link);
+        if !entry.takes_memory() {
+            continue;
+        }
+        let object = &entry.object;
+        let printed = Some(object.len()).filter(|&length| length > 0 && !object.is_abridged);
+        let lengths = [table.as_ref().map(Table::length), printed].into_iter().flatten();
+        let lengths = lengths.map(|length| length.div_ceil(unit(entry, layout)) as u32).collect();
+        let is_measured = match entry.statement.operation {
+            Operation::Instruction => {
+                let bytes: Vec<_> =
+                    object.cells.iter().map(|cell| cell.known().unwrap_or(0)).collect();
+                object.damage.is_none() && notation::is_whole(&bytes, layout)
+            }
+            _ => table.is_some(),
+        };
+        stretches.push(Stretch {
+            entry: index,
+            link: std::mem::replace(&mut link, Link::Firm),
+            lengths,
+            is_measured,
+        });
+    }
+    stretches
+}
+
+/// Whether one slip of the finger turns one address into the other.
+fn is_near(entry: &Entry<'_>, address: u32, layout: &Layout) -> bool {
+    entry.printed.is_some_and(|printed| {
+        let right = printed.respell(address, layout.address_width).to_ascii_lowercase();
+        strsim::osa_distance(&printed.digits.to_ascii_lowercase(), &right) <= 1
+    })
+}
+
+/// Mends each misprinted address, and gives each entry its room. `tables` has what each entry's
+/// data directive gives.
+pub fn settle(entries: &mut [Entry<'_>], tables: &[Option<Table>], layout: &Layout) -> Vec<Slip> {
+    let stretches = stretches(entries, tables, layout);
+    let mut slips = Vec::new();
+    for (place, stretch) in stretches.iter().enumerate() {
+        let entry = &entries[stretch.entry];
+        let before = place
+            .checked_sub(1)
+            .map(|place| &stretches[place])
+            .filter(|_| stretch.link != Link::Broken);
+        let ends =
+            before.and_then(|before| Some((entries[before.entry].address?, &before.lengths)));
+        let ends: ArrayVec<u32, 2> = ends
+            .iter()
+            .flat_map(|(start, lengths)| lengths.iter().map(|length| start.wrapping_add(*length)))
+            .collect();
+        let is_legible =
+            entry.printed.is_some_and(|printed| printed.is_sound(layout.address_width));
+        if is_legible && entry.address.is_some_and(|address| ends.contains(&address)) {
+            continue;
+        }
+        let after = stretches.get(place + 1).filter(|after| after.link != Link::Broken);
+        let next = after.and_then(|after| entries[after.entry].address);
+        let leads_on = |&start: &u32| {
+            stretch.lengths.iter().any(|length| next == Some(start.wrapping_add(*length)))
+        };
+        let is_bound =
+            stretch.link == Link::Firm && before.is_some_and(|before| before.is_measured);
+        let is_followed = entry.address.is_some_and(|address| leads_on(&address));
+        let is_near = |&address: &u32| is_near(entry, address, layout);
+        let counted_back =
+            next.zip(stretch.lengths.first()).and_then(|(next, &length)| next.checked_sub(length));
+        // The next address counts against this one only if the one after that bears it out.
+        let is_next_sure = after.is_some_and(|after| {
+            let further =
+                stretches.get(place + 2).and_then(|further| entries[further.entry].address);
+            after.link == Link::Firm
+                && stretch.is_measured
+                && after.lengths.iter().any(|length| {
+                    further.is_some() && further == next.map(|next| next.wrapping_add(*length))
+                })
+        });
+        let right = match () {
+            () if !is_legible => ends
+                .iter()
+                .copied()
+                .find(leads_on)
+                .or(ends.first().copied().filter(is_near))
+                .or(counted_back.filter(is_near))
+                .or(entry.address),
+            () if is_followed => None,
+            () if is_bound => {
+                ends.iter().copied().find(leads_on).or(ends.iter().copied().find(is_near))
+            }
+            () => ends
+                .iter()
+                .copied()
+                .find(leads_on)
+                .or(counted_back.filter(|_| is_next_sure))
+                .filter(is_near),
+        };
+        if right.is_some() || !is_legible {
+            entries[stretch.entry].address = right;
+            slips.push(Slip::Misprinted { entry: stretch.entry });
+        } else if let (Some(before), Some(&expected), true) = (before, ends.first(), is_bound)
+            && entry.statement.operation != Operation::Unknown
+        {
+            slips.push(Slip::Jump { before: before.entry, entry: stretch.entry, expected });
+        }
+    }
+    for pair in stretches.windows(2).filter(|pair| pair[1].link == Link::Firm) {
+        let (this, next) = (pair[0].entry, pair[1].entry);
+        let room = entries[next]
+            .address
+            .zip(entries[this].address)
+            .and_then(|(end, start)| end.checked_sub(start));
+        entries[this].room = room.map(|room| room as usize * unit(&entries[this], layout));
+        let is_tight = room.is_some_and(|room| pair[0].lengths.contains(&room));
+        for between in (this + 1..next).filter(|_| is_tight) {
+            let (entry, right) = (&entries[between], entries[next].address);
+            if entry.statement.directive().is_none()
+                && entry.printed.is_some()
+                && entry.address != right
+            {
+                entries[between].address = right;
+                slips.push(Slip::Misprinted { entry: between });
+            }
+        }
+    }
+    slips
+}
+
+/// The code pointer of each entry: its own address, or else that of what follows or precedes it.
+pub fn pointers(entries: &[Entry<'_>], layout: &Layout) -> Vec<Option<i64>> {
+    let is_equate = |entry: &Entry<'_>| {
+        matches!(entry.statement.directive(), Some(Directive::Equate | Directive::Alias))
+    };
+    let own = |entry: &Entry<'_>| entry.address.filter(|_| !is_equate(entry));
+    let mut behind = None;
+    let ends = entries.iter().map(|entry| {
+        behind = behind.filter(|_| entry.link == Link::Firm);
+        let here = behind;
+        if entry.takes_memory() {
+            let is_whole = entry.statement.operation == Operation::Instruction
+                || entry.object.len() < 3 && entry.object.len() > 0;
+            behind = entry.address.filter(|_| is_whole).map(|start| {
+                start.wrapping_add(entry.object.len().div_ceil(unit(entry, layout)) as u32)
+            });
+        }
+        here
+    });
+    let mut addresses: Vec<Option<u32>> = ends.collect();
+    let (mut ahead, mut link) = (None, Link::Broken);
+    for (entry, address) in entries.iter().zip(&mut addresses).rev() {
+        // An origin's line shows the old address in some listings and the new one in others.
+        let sets_origin = entry.statement.directive() == Some(Directive::Origin);
+        let is_skipped =
+            entry.statement.operation == Operation::Instruction || entry.statement.is_data();
+        *address = match (own(entry), link) {
+            (Some(own), _) => Some(own),
+            (None, _) if is_skipped => None,
+            (None, Link::Firm) => ahead,
+            (None, Link::Loose) => address.or(ahead),
+            (None, Link::Broken) => *address,
+        };
+        if own(entry).is_some() && !sets_origin {
+            (ahead, link) = (own(entry), Link::Firm);
+        }
+        link = link.max(entry.link);
+    }
+    addresses.into_iter().map(|address| address.map(|address| layout.pointer(address))).collect()
+}

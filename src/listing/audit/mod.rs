@@ -1,0 +1,226 @@
+//! The audit of a whole listing.
+//!
+//! Each step removes the echoes of one kind of fault before the next looks: first addresses are
+//! settled, then every line is judged, then names are inferred from their uses or overruled by
+//! them. What still disagrees is a misprint of its own line.
+
+mod addresses;
+mod columns;
+mod inference;
+mod names;
+mod pieces;
+mod places;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use self::inference::Consensus;
+use super::judge::{Comparison, Judge, Table, Verdict};
+use super::read::{Entry, Layout, Operation, entries};
+use super::symbols::Symbols;
+use super::{Audit, Misprint, Reading, Standing};
+use crate::diagnostic::{Diagnostic, SourceFile};
+
+/// How many lines of each kind are searched for a one-character misprint. It keeps the time linear
+/// for a file in which little makes sense.
+const MOST_SEARCHES: usize = 500;
+/// An unknown operation that is used this often is no misprint.
+const HABIT: usize = 3;
+
+/// A listing under audit.
+struct Auditor<'a> {
+    file: &'a Arc<SourceFile>,
+    layout: &'a Layout,
+    entries: Vec<Entry<'a>>,
+    // These three have an element for each entry.
+    pointers: Vec<Option<i64>>,
+    tables: Vec<Option<Table>>,
+    comparisons: Vec<Option<Comparison>>,
+    symbols: Symbols<'a>,
+    inferred: BTreeMap<String, Consensus>,
+    /// What NASM leaves out of its addresses.
+    origin: u32,
+}
+
+/// Audits `file` in a layout.
+pub fn audit(file: &Arc<SourceFile>, layout: &Layout) -> Audit {
+    let mut auditor = Auditor::new(file, layout);
+    let slips = addresses::settle(&mut auditor.entries, &auditor.tables, layout);
+    if !slips.is_empty() {
+        auditor.collect_symbols();
+    }
+    auditor.compare_where(|_| true);
+    auditor.infer();
+    let overruled = auditor.overrule();
+
+    let mut misprints = auditor.misprinted_columns();
+    misprints.extend(auditor.misspelt_names());
+    misprints.extend(auditor.misprinted_definitions(&overruled));
+    misprints.sort_by_key(|misprint| misprint.line);
+    let slips: Vec<_> =
+        slips.iter().filter_map(|&slip| auditor.misplacement(slip, &misprints)).collect();
+    misprints.extend(slips);
+    misprints.sort_by_key(|misprint| misprint.line);
+
+    Audit {
+        file: Arc::clone(file),
+        model: layout.model,
+        lines: auditor.standings(&misprints),
+        inferred: auditor.inferred_names(),
+        program: auditor.into_program(&misprints),
+        misprints,
+    }
+}
+
+impl<'a> Auditor<'a> {
+    fn new(file: &'a Arc<SourceFile>, layout: &'a Layout) -> Self {
+        let entries = entries(file, layout);
+        let (pointers, tables, comparisons) = (Vec::new(), Vec::new(), vec![None; entries.len()]);
+        let (symbols, inferred) = (Symbols::default(), BTreeMap::new());
+        let mut auditor = Self {
+            file,
+            layout,
+            entries,
+            pointers,
+            tables,
+            comparisons,
+            symbols,
+            inferred,
+            origin: 0,
+        };
+        auditor.collect_symbols();
+        auditor.origin = auditor.omitted_origin().unwrap_or(0);
+        for index in 0..auditor.entries.len() {
+            let entry = &auditor.entries[index];
+            let table = (entry.takes_memory() && entry.statement.is_data())
+                .then(|| auditor.judge().table(index, entry))
+                .flatten();
+            if let Some(object) = table.as_ref().and_then(|table| table.arranged(&entry.object)) {
+                auditor.entries[index].object = object;
+            }
+            auditor.tables.push(table);
+        }
+        auditor
+    }
+
+    fn collect_symbols(&mut self) {
+        self.pointers = addresses::pointers(&self.entries, self.layout);
+        self.symbols = Symbols::collect(&self.entries, &self.pointers, self.layout);
+    }
+
+    fn judge(&self) -> Judge<'_> {
+        Judge::new(self.layout, &self.symbols)
+    }
+
+    /// Judges the entries with bytes or an instruction whose last comparison passes a test.
+    fn compare_where(&mut self, test: impl Fn(Option<&Comparison>) -> bool) {
+        let judge = Judge::new(self.layout, &self.symbols);
+        for (index, (entry, comparison)) in
+            self.entries.iter().zip(&mut self.comparisons).enumerate()
+        {
+            let is_code =
+                entry.statement.operation == Operation::Instruction && entry.printed.is_some();
+            if (entry.takes_memory() || is_code) && test(comparison.as_ref()) {
+                *comparison = Some(judge.compare(index, entry, &entry.statement));
+            }
+        }
+    }
+
+    /// Each entry that has been judged, by its number.
+    fn compared(&self) -> impl Iterator<Item = (usize, &Comparison)> {
+        self.comparisons
+            .iter()
+            .enumerate()
+            .filter_map(|(index, comparison)| Some((index, comparison.as_ref()?)))
+    }
+
+    /// The lines whose own columns are at odds.
+    fn misprinted_columns(&self) -> Vec<Misprint> {
+        let mut unknown: HashMap<&str, usize> = HashMap::new();
+        for entry in
+            self.entries.iter().filter(|entry| entry.statement.operation == Operation::Unknown)
+        {
+            *unknown.entry(entry.statement.word.as_str()).or_default() +=
+                usize::from(entry.takes_memory());
+        }
+        let (mut disputes, mut riddles) = (0..MOST_SEARCHES, 0..MOST_SEARCHES);
+        let misprints =
+            self.compared().filter_map(|(index, comparison)| match &comparison.verdict {
+                Verdict::Agrees(bytes) => {
+                    self.illegible(index, Some(bytes)).or_else(|| self.misprinted_monitor(index))
+                }
+                Verdict::Differs(source) => {
+                    let mend = disputes.next().and_then(|_| self.mend_dispute(index));
+                    Some(self.disagreement(index, source, mend))
+                }
+                Verdict::Unchecked(reason) => {
+                    let is_habit = unknown
+                        .get(self.entries[index].statement.word.as_str())
+                        .is_some_and(|&uses| uses >= HABIT);
+                    let is_worth_a_search =
+                        !is_habit && self.may_be_garbled(index) && riddles.next().is_some();
+                    is_worth_a_search
+                        .then(|| self.garbled(index, reason))
+                        .flatten()
+                        .or_else(|| self.illegible(index, None))
+                }
+            });
+        misprints.collect()
+    }
+
+    /// A misprint at an entry. The help on its readings is added to `diagnostic`.
+    fn misprint(
+        &self,
+        index: usize,
+        summary: String,
+        diagnostic: Diagnostic,
+        mut readings: Vec<Reading>,
+    ) -> Misprint {
+        let entry = &self.entries[index];
+        readings.sort_by_key(|reading| reading.cost);
+        let is_tie = matches!(&readings[..], [first, second, ..] if first.cost == second.cost);
+        let advice = readings.iter().enumerate().map(|(rank, reading)| {
+            let lead = match (rank, is_tie) {
+                (0, _) => "the likeliest reading is",
+                (1, true) => "as likely is",
+                _ => "less likely is",
+            };
+            format!("{lead} {}{}", reading.text, self.confusion(reading).unwrap_or_default())
+        });
+        let diagnostic = advice.fold(diagnostic, Diagnostic::with_help);
+        let address =
+            entry.address.filter(|_| entry.takes_memory() || entry.statement.directive().is_none());
+        Misprint { line: entry.line, address, summary, diagnostic, readings }
+    }
+
+    fn standings(&self, misprints: &[Misprint]) -> Vec<Standing> {
+        let mut lines = vec![Standing::Ignored; self.file.lines().count()];
+        for (index, comparison) in self.compared() {
+            let entry = &self.entries[index];
+            let standing = match &comparison.verdict {
+                Verdict::Unchecked(reason) => Standing::Unchecked(reason.clone()),
+                _ => Standing::Checked,
+            };
+            for line in entry.other_lines.iter().chain([&entry.line]) {
+                lines[line - 1] = standing.clone();
+            }
+        }
+        for misprint in misprints {
+            lines[misprint.line - 1] = Standing::Checked;
+        }
+        lines
+    }
+
+    /// The inferred names as their first uses write them.
+    fn inferred_names(&self) -> Vec<(String, i64)> {
+        let written = |name: &str, agreed: &Consensus| {
+            let notes = &self.comparisons[*agreed.supporters.first()?].as_ref()?.notes;
+            notes.undefined.iter().find(|written| written.eq_ignore_ascii_case(name)).cloned()
+        };
+        let undefined =
+            self.inferred.iter().filter(|(name, _)| self.symbols.spelling(name).is_none());
+        undefined
+            .filter_map(|(name, agreed)| Some((written(name, agreed)?, agreed.value)))
+            .collect()
+    }
+}

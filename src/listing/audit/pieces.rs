@@ -1,0 +1,92 @@
+//! From audited entries to what memory would hold.
+
+use std::collections::HashSet;
+
+use super::Auditor;
+use crate::image::{Address, Content};
+use crate::listing::evaluate::{Evaluator, Worth};
+use crate::listing::judge::Verdict;
+use crate::listing::program::{Piece, Program};
+use crate::listing::read::{Cell, Directive, Operation, Space};
+use crate::listing::symbols::{Meaning, Symbols};
+use crate::listing::{Misprint, Patch};
+
+impl Auditor<'_> {
+    /// The origin, in a listing whose addresses leave it out.
+    pub(super) fn omitted_origin(&self) -> Option<u32> {
+        let entries = self.entries.iter().enumerate().filter(|_| self.layout.omits_origin());
+        let (index, entry) = entries
+            .into_iter()
+            .find(|(_, entry)| entry.statement.directive() == Some(Directive::Origin))?;
+        let operands = self.symbols.expand(&entry.statement.operands, index);
+        match Evaluator::new(&self.symbols, self.layout, index, None)
+            .worth(operands.as_ref().into())
+        {
+            Ok(Worth::Known(origin)) => u32::try_from(origin).ok(),
+            _ => None,
+        }
+    }
+
+    /// Adds the origin to those words of an entry's bytes that leave it out.
+    fn relocated(&self, index: usize, mut bytes: Vec<u8>) -> Vec<u8> {
+        for &at in &self.entries[index].object.offsets {
+            if let Some([low, high]) = bytes.get_mut(at..at + 2) {
+                [*low, *high] = u16::from_le_bytes([*low, *high])
+                    .wrapping_add(self.origin as u16)
+                    .to_le_bytes();
+            }
+        }
+        bytes
+    }
+
+    /// What memory holds if an entry's hex column shows `bytes`.
+    pub(super) fn patch(&self, index: usize, bytes: &[u8]) -> Patch {
+        Patch { line: self.entries[index].line, bytes: self.relocated(index, bytes.to_vec()) }
+    }
+
+    pub(super) fn into_program(mut self, misprints: &[Misprint]) -> Program {
+        let disputed: HashSet<usize> = misprints.iter().map(|misprint| misprint.line).collect();
+        let mut program = Program::default();
+        let tables = std::mem::take(&mut self.tables);
+        for (index, (entry, table)) in self.entries.iter().zip(tables).enumerate() {
+            let is_program = entry.printed.is_some_and(|printed| printed.space == Space::Program);
+            let Some(address) = entry.address.filter(|_| is_program && entry.takes_memory()) else {
+                continue;
+            };
+            let cells = match entry.bytes(self.layout) {
+                _ if entry.object.is_abridged && table.is_some() => Vec::new(),
+                _ if entry.object.is_external => vec![Cell::Relocatable],
+                Some(bytes) => self.relocated(index, bytes).into_iter().map(Cell::Known).collect(),
+                None => entry.object.cells.clone(),
+            };
+            let source = disputed.get(&entry.line).and_then(|_| {
+                match &self.comparisons[index].as_ref()?.verdict {
+                    Verdict::Agrees(bytes) | Verdict::Differs(bytes) => {
+                        Some(self.relocated(index, bytes.clone()))
+                    }
+                    Verdict::Unchecked(_) => None,
+                }
+            });
+            let is_code = entry.statement.operation == Operation::Instruction;
+            program.pieces.push(Piece {
+                line: entry.line,
+                address: Address(address.wrapping_mul(self.layout.unit).wrapping_add(self.origin)),
+                content: if is_code { Content::Code } else { Content::Data },
+                cells,
+                source,
+                table,
+            });
+        }
+        if self.origin != 0 {
+            let pointers: Vec<_> =
+                self.pointers.iter().map(|it| it.map(|it| it + i64::from(self.origin))).collect();
+            self.symbols = Symbols::collect(&self.entries, &pointers, self.layout);
+        }
+        let values =
+            self.symbols.definitions.iter().filter_map(|definition| match definition.meaning {
+                Meaning::Value(value) => Some((definition.name.to_string(), value)),
+                _ => None,
+            });
+        Program { symbols: values.collect(), ..program }
+    }
+}

@@ -1,0 +1,67 @@
+//! Misprints in the address column.
+
+use super::Auditor;
+use super::addresses::Slip;
+use crate::diagnostic::Diagnostic;
+use crate::listing::{Edit, Misprint, Reading};
+
+impl Auditor<'_> {
+    /// The misprint that a slip is, unless it echoes one of `known`, which are in order of line.
+    pub(super) fn misplacement(&self, slip: Slip, known: &[Misprint]) -> Option<Misprint> {
+        let (Slip::Misprinted { entry: index } | Slip::Jump { entry: index, .. }) = slip;
+        let entry = &self.entries[index];
+        let printed = entry.printed?;
+        let (digits, spell) =
+            (printed.digits, |address| printed.respell(address, self.layout.address_width));
+        match (slip, entry.address) {
+            (Slip::Jump { before, expected, .. }, address) => {
+                let before = &self.entries[before];
+                if known.binary_search_by_key(&before.line, |misprint| misprint.line).is_ok() {
+                    return None;
+                }
+                let cause = if address? > expected {
+                    "a line may be missing"
+                } else {
+                    "a line may be there twice"
+                };
+                let summary = format!(
+                    "the address is {digits}, but line {} ends at {}",
+                    before.line,
+                    spell(expected)
+                );
+                let diagnostic = Diagnostic::error("addresses and lengths disagree")
+                    .at(self.file, digits.span(), "this does not follow")
+                    .at(
+                        self.file,
+                        before.statement.body.span(),
+                        format!("this ends at {}", spell(expected)),
+                    )
+                    .with_help(cause.to_owned());
+                Some(self.misprint(index, summary, diagnostic, Vec::new()))
+            }
+            (Slip::Misprinted { .. }, right) => {
+                let right = right.map(spell);
+                let evidence = right.as_ref().map_or("it is not hex".to_owned(), |right| {
+                    format!("the lines around it make it {right}")
+                });
+                let diagnostic = Diagnostic::error("the address is misprinted").at(
+                    self.file,
+                    digits.span(),
+                    &evidence,
+                );
+                let reading = right.map(|text| Reading {
+                    text: format!("`{text}`"),
+                    edits: vec![Edit { span: digits.span(), text }],
+                    patches: Vec::new(),
+                    cost: 0,
+                });
+                Some(self.misprint(
+                    index,
+                    format!("the address is {digits}, but {evidence}"),
+                    diagnostic,
+                    reading.into_iter().collect(),
+                ))
+            }
+        }
+    }
+}

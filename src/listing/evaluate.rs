@@ -1,0 +1,229 @@
+//! Expressions in a listing, some of whose names have no known value.
+
+use std::cell::RefCell;
+
+use super::read::Layout;
+use super::symbols::{Lookup, Symbols};
+use crate::cpu::Dialect;
+use crate::diagnostic::{Flaw, Text};
+use crate::expr::{self, Expr, Kind, Syntax};
+
+/// What an expression came to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Worth {
+    Known(i64),
+    /// It has names without values. If it only adds or subtracts one, that can be solved for.
+    Unknown(Option<Equation>),
+}
+
+/// An expression that is `constant + name` or `constant - name`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Equation {
+    /// The name, in lower case.
+    pub name: String,
+    constant: i64,
+    sign: i64,
+}
+
+impl Equation {
+    /// The name's value, if the expression has this one.
+    pub fn solve(&self, value: i64) -> i64 {
+        value.wrapping_sub(self.constant).wrapping_mul(self.sign)
+    }
+}
+
+/// How far definitions are believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// A name has its likeliest value.
+    Likeliest,
+    /// It has its rival value, if there is one.
+    Rival,
+    /// A name that need not have either value has none.
+    Firm,
+    /// No name has a value, as the linker has the last word.
+    Nothing,
+}
+
+/// What evaluating came across.
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    /// The definitions that were used, by number.
+    pub definitions: Vec<usize>,
+    /// The names that the listing does not give, as written.
+    pub undefined: Vec<String>,
+    pub has_rival: bool,
+    /// Whether a name had a value that it need not have.
+    pub has_guess: bool,
+    /// Whether a name had no value.
+    pub has_unknown: bool,
+}
+
+impl Notes {
+    /// Whether the result could have been another.
+    pub fn is_doubtful(&self) -> bool {
+        self.has_rival || self.has_guess
+    }
+}
+
+/// Evaluates the expressions of one entry.
+pub struct Evaluator<'s> {
+    symbols: &'s Symbols<'s>,
+    dialect: Dialect,
+    entry: usize,
+    here: Option<i64>,
+    pub trust: Trust,
+    /// A name that is taken to be undefined.
+    pub suspended: Option<&'s str>,
+    notes: RefCell<Notes>,
+}
+
+impl<'s> Evaluator<'s> {
+    /// An evaluator for the entry with this number, which lies at the code pointer `here`.
+    pub fn new(symbols: &'s Symbols<'s>, layout: &Layout, entry: usize, here: Option<i64>) -> Self {
+        let (dialect, trust) = (layout.encoder.dialect(), Trust::Likeliest);
+        Self { symbols, dialect, entry, here, trust, suspended: None, notes: RefCell::default() }
+    }
+
+    /// What it has come across.
+    pub fn into_notes(self) -> Notes {
+        self.notes.into_inner()
+    }
+
+    /// The syntax of the CPU's own assembler, and one that has what its older ones add.
+    pub fn syntaxes(&self) -> [Syntax; 2] {
+        match self.dialect {
+            Dialect::Nasm => [Syntax::Nasm, Syntax::Zilog],
+            Dialect::Zilog => [Syntax::Zilog, Syntax::Mos],
+            Dialect::Mos => [Syntax::Mos, Syntax::Zilog],
+            Dialect::Avrasm => [Syntax::Avrasm, Syntax::Nasm],
+        }
+    }
+
+    /// Evaluates an expression.
+    pub fn worth(&self, text: Text<'_>) -> Result<Worth, Flaw> {
+        let [own, older] = self.syntaxes();
+        let tree =
+            expr::parse(text, own).or_else(|flaw| expr::parse(text, older).map_err(|_| flaw))?;
+        let mut walk =
+            Walk { evaluator: self, text, assumed: 0, unknown: Vec::new(), is_open: false };
+        let constant = walk.value(&tree);
+        if walk.unknown.is_empty() && !walk.is_open {
+            return constant.map(Worth::Known);
+        }
+        let constant = constant?;
+        self.notes.borrow_mut().has_unknown = true;
+        let name = walk
+            .unknown
+            .pop()
+            .filter(|name| !walk.is_open && walk.unknown.iter().all(|other| other == name));
+        let mut change_by = |assumed| {
+            walk.assumed = assumed;
+            walk.value(&tree).ok().map(|value| value.wrapping_sub(constant))
+        };
+        /// Large enough to be cut by any mask that takes part of an address.
+        const FAR: i64 = 0x1_2345;
+        let sign = change_by(1)
+            .filter(|&sign| matches!(sign, 1 | -1) && change_by(FAR) == Some(sign * FAR));
+        Ok(Worth::Unknown(name.zip(sign).map(|(name, sign)| Equation { name, constant, sign })))
+    }
+}
+
+/// One evaluation of a tree, in which every undefined name has the value `assumed`.
+struct Walk<'e, 's> {
+    evaluator: &'e Evaluator<'s>,
+    text: Text<'e>,
+    assumed: i64,
+    unknown: Vec<String>,
+    is_open: bool,
+}
+
+impl Walk<'_, '_> {
+    fn open(&mut self) -> i64 {
+        self.is_open = true;
+        0
+    }
+
+    fn here(&mut self) -> i64 {
+        self.evaluator.here.unwrap_or_else(|| self.open())
+    }
+
+    fn value(&mut self, tree: &Expr<'_>) -> Result<i64, Flaw> {
+        Ok(match &tree.kind {
+            Kind::Number(number) => {
+                // Assemblers differ on which character of 'AB' is the high byte.
+                let last = self.text.get(..tree.span.end - self.text.span().start);
+                let is_quoted = last.is_some_and(|text| text.ends_with(['\'', '"']));
+                if is_quoted && *number > 0xFF { self.open() } else { *number }
+            }
+            Kind::Here => self.here(),
+            // TDL's name for the current address.
+            Kind::Name(name) if name.as_str() == "." => self.here(),
+            Kind::Name(name) => self.name(name),
+            Kind::Unary(op, operand) => op.apply(self.value(operand)?),
+            Kind::Chain(first, links) => {
+                let mut value = self.value(first)?;
+                for (op, operand) in links {
+                    value = op.apply(value, self.value(operand)?).unwrap_or_else(|_| self.open());
+                }
+                value
+            }
+            Kind::Call(name, arguments) => self.call(*name, arguments)?,
+            Kind::Memory(_) | Kind::Conditional(_) => self.open(),
+        })
+    }
+
+    fn call(&mut self, name: Text<'_>, arguments: &[Expr<'_>]) -> Result<i64, Flaw> {
+        let is_defined = self.evaluator.symbols.spelling(&name).is_some();
+        let ([argument], false) = (arguments, is_defined) else { return Ok(self.open()) };
+        let value = self.value(argument)?;
+        Ok(match name.trim_start_matches('.').to_ascii_lowercase().as_str() {
+            "low" | "lo" | "lo8" | "lobyte" | "byte1" => value & 0xFF,
+            "high" | "hi" | "hi8" | "hibyte" | "byte2" => value >> 8 & 0xFF,
+            "byte3" => value >> 16 & 0xFF,
+            "byte4" => value >> 24 & 0xFF,
+            "lwrd" | "loword" => value & 0xFFFF,
+            "hwrd" | "hiword" => value >> 16 & 0xFFFF,
+            "not" => !value,
+            "exp2" => 1i64.wrapping_shl(value as u32),
+            "log2" | "abs" | "int" | "len" | "size" | "sizeof" | "strlen" => self.open(),
+            _ => return Err(name.flaw(format!("`{name}` is no known function"))),
+        })
+    }
+
+    fn name(&mut self, name: &str) -> i64 {
+        let Evaluator { symbols, entry, trust, suspended, notes, .. } = self.evaluator;
+        let lookup = match trust {
+            Trust::Nothing => Lookup::Open,
+            _ if suspended.is_some_and(|other| other.eq_ignore_ascii_case(name)) => {
+                Lookup::Undefined(None)
+            }
+            _ => symbols.lookup(name, *entry),
+        };
+        let mut notes = notes.borrow_mut();
+        match lookup {
+            Lookup::Sure(number, value) => {
+                if !notes.definitions.contains(&number) {
+                    notes.definitions.push(number);
+                }
+                value
+            }
+            Lookup::Among { is_firm: false, .. } if *trust == Trust::Firm => self.open(),
+            Lookup::Among { first, rival, is_firm } => {
+                notes.has_rival |= rival.is_some();
+                notes.has_guess |= !is_firm;
+                rival.filter(|_| *trust == Trust::Rival).unwrap_or(first)
+            }
+            Lookup::Undefined(inferred) => {
+                if !notes.undefined.iter().any(|known| known == name) {
+                    notes.undefined.push(name.to_owned());
+                }
+                inferred.unwrap_or_else(|| {
+                    self.unknown.push(name.to_ascii_lowercase());
+                    self.assumed
+                })
+            }
+            Lookup::Open => self.open(),
+        }
+    }
+}

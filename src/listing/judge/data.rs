@@ -1,0 +1,267 @@
+//! A data directive against its bytes.
+
+use super::{Comparison, Judge, Verdict};
+use crate::cpu::Dialect;
+use crate::diagnostic::Text;
+use crate::expr::Syntax;
+use crate::listing::evaluate::{Evaluator, Trust, Worth};
+use crate::listing::notation;
+use crate::listing::read::{Cell, Directive, Entry, Object, Operation, Statement};
+
+/// The most bytes that one statement is believed to give, and that one of its lists is.
+const LIMITS: (usize, usize) = (1 << 24, 1 << 12);
+/// The fewest bytes to which an assembler cuts a long table.
+const SHORTEST_CUT: usize = 3;
+
+/// The bytes that a directive gives: a list, so many times over.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// `None` for a byte whose value is not known.
+    list: Vec<Option<u8>>,
+    count: usize,
+}
+
+impl Table {
+    fn repeated(list: Vec<Option<u8>>, count: i64) -> Result<Self, String> {
+        let fits =
+            |count: &usize| count.checked_mul(list.len()).is_some_and(|length| length <= LIMITS.0);
+        let count = usize::try_from(count).ok().filter(fits).ok_or("its count is out of range")?;
+        Ok(Self { list, count })
+    }
+
+    /// How many bytes there are.
+    pub fn length(&self) -> usize {
+        self.list.len() * self.count
+    }
+
+    /// Whether it only sets memory aside.
+    pub fn is_blank(&self) -> bool {
+        self.list.iter().all(Option::is_none)
+    }
+
+    pub fn bytes(&self) -> impl Iterator<Item = Option<u8>> {
+        self.list.iter().copied().cycle().take(self.length())
+    }
+
+    /// How many of the printed bytes are not these.
+    fn differences(&self, cells: &[Cell]) -> usize {
+        let differ = |(byte, cell): &(Option<u8>, &Cell)| {
+            byte.zip(cell.known()).is_some_and(|(a, b)| a != b)
+        };
+        self.bytes().zip(cells).filter(differ).count()
+    }
+
+    /// `object` with its bytes in the order that is nearest to these. Assemblers that agree on an
+    /// instruction's words still differ on those of data.
+    pub fn arranged(&self, object: &Object) -> Option<Object> {
+        let length = object.len();
+        let mut orders: Vec<Vec<usize>> = Vec::new();
+        for mask in [1, 3].into_iter().filter(|mask| object.has_words && length % (mask + 1) == 0) {
+            orders.push((0..length).map(|at| at ^ mask).collect());
+        }
+        if length > self.length() + 1 {
+            // avra prints a negative byte as FFFFFFxx.
+            let (mut at, mut kept) = (0, Vec::new());
+            for byte in self.bytes().take(length) {
+                let has_spare = length.saturating_sub(at) >= self.length() - kept.len() + 3;
+                let is_extended = object.cells.get(at..at + 3) == Some(&[Cell::Known(0xFF); 3]);
+                at += if has_spare && is_extended && byte.is_none_or(|byte| byte >= 0x80) {
+                    3
+                } else {
+                    0
+                };
+                kept.push(at);
+                at += 1;
+            }
+            orders.push(kept.into_iter().chain(at..length).filter(|&at| at < length).collect());
+        }
+        let misfit = |object: &Object| {
+            self.differences(&object.cells) + object.len().saturating_sub(self.length())
+        };
+        let others = orders.into_iter().map(|order| object.rearranged(order.into_iter()));
+        others.min_by_key(misfit).filter(|other| misfit(other) < misfit(object))
+    }
+}
+
+impl Judge<'_> {
+    /// The bytes that an entry's data directive gives.
+    pub fn table(&self, index: usize, entry: &Entry<'_>) -> Option<Table> {
+        let statement = entry.statement.endings(self.layout.comments)[0];
+        let evaluator = self.evaluator(index, entry, Trust::Firm);
+        self.lay_out(index, entry, &statement, &evaluator).ok()
+    }
+
+    pub(super) fn compare_data(
+        &self,
+        index: usize,
+        entry: &Entry<'_>,
+        statement: &Statement<'_>,
+    ) -> Comparison {
+        self.with_each_trust(entry, |trust| {
+            let evaluator = self.evaluator(index, entry, trust);
+            let table = self.lay_out(index, entry, statement, &evaluator);
+            let verdict = table
+                .map_or_else(Verdict::Unchecked, |table| self.verdict(entry, statement, &table));
+            Comparison { verdict, notes: evaluator.into_notes(), votes: Vec::new() }
+        })
+    }
+
+    fn verdict(&self, entry: &Entry<'_>, statement: &Statement<'_>, table: &Table) -> Verdict {
+        let cells = &entry.object.cells;
+        let (shown, length) = (cells.len(), table.length());
+        let is_cut = shown < length
+            && (shown >= SHORTEST_CUT || table.count > 1)
+            && entry.room != Some(shown);
+        let is_padded = shown == length.next_multiple_of(self.layout.unit as usize);
+        let is_reserve = matches!(statement.directive(), Some(Directive::Reserve(_)));
+        let differences = table.differences(cells);
+        let filled = |(at, byte): (usize, Option<u8>)| {
+            byte.or(cells.get(at).and_then(|cell| cell.known())).unwrap_or(0)
+        };
+        if differences == 0 && (shown == length || is_cut || is_padded || is_reserve) {
+            let bytes = table.bytes().chain([None]).take(shown).enumerate().map(filled);
+            return Verdict::Agrees(bytes.collect());
+        }
+        if statement.operands.contains(['\'', '"'])
+            && (differences > 2 || statement.operands.contains('\\'))
+        {
+            return Verdict::Unchecked("its text may be in another character set".to_owned());
+        }
+        let length = if is_cut || is_reserve || table.count > 1 { shown } else { length };
+        Verdict::Differs(table.bytes().take(length).enumerate().map(filled).collect())
+    }
+
+    fn lay_out(
+        &self,
+        index: usize,
+        entry: &Entry<'_>,
+        statement: &Statement<'_>,
+        evaluator: &Evaluator<'_>,
+    ) -> Result<Table, String> {
+        let operands = self.symbols.expand(&statement.operands, index);
+        let operands = Text::from(operands.as_ref());
+        let list = List { evaluator, dialect: self.layout.encoder.dialect() };
+        match statement.directive() {
+            Some(Directive::Values(width)) => list.values(operands, width),
+            // For objdump, an AVR's `.byte` gives a value.
+            Some(Directive::Reserve(1)) if self.layout.unit < self.layout.model.code_unit => {
+                list.values(operands, 1)
+            }
+            Some(Directive::Reserve(width)) => match operands.operands()[..] {
+                [count] => Table::repeated(vec![None; width], list.count(count)?),
+                [count, fill] => Table::repeated(list.value(fill, width)?, list.count(count)?),
+                _ => Err("its operands are not a count and a value".to_owned()),
+            },
+            _ => {
+                let starts = notation::words(&operands)
+                    .skip(1)
+                    .map(|(at, _)| (at, Statement::read(operands.slice(at..), self.layout)));
+                let mut starts = starts.take(32).filter(|(_, inner)| {
+                    inner.label.is_none() && inner.directive() != Some(Directive::Repeat)
+                });
+                let (at, inner) = starts
+                    .find(|(_, inner)| inner.is_data() || inner.operation == Operation::Instruction)
+                    .ok_or("it repeats nothing known")?;
+                let count = list.count(operands.slice(..at))?;
+                let once = if inner.is_data() {
+                    self.lay_out(index, entry, &inner, evaluator)?
+                } else {
+                    self.instance(index, entry, &inner, count)?
+                };
+                Table::repeated(once.list, count.saturating_mul(once.count as i64))
+            }
+        }
+    }
+
+    /// The bytes of an instruction that `times` repeats.
+    fn instance(
+        &self,
+        index: usize,
+        entry: &Entry<'_>,
+        inner: &Statement<'_>,
+        count: i64,
+    ) -> Result<Table, String> {
+        let length = entry.object.len() / usize::try_from(count).unwrap_or(1).max(1);
+        let object =
+            entry.object.rearranged(0..if length > 0 { length } else { entry.object.len() });
+        match self.compare_instruction(index, &Entry { object, ..entry.clone() }, inner).verdict {
+            Verdict::Agrees(bytes) | Verdict::Differs(bytes) => {
+                Table::repeated(bytes.into_iter().map(Some).collect(), 1)
+            }
+            Verdict::Unchecked(reason) => Err(reason),
+        }
+    }
+}
+
+/// Reads the operands of a data directive.
+struct List<'e, 's> {
+    evaluator: &'e Evaluator<'s>,
+    dialect: Dialect,
+}
+
+impl List<'_, '_> {
+    fn count(&self, text: Text<'_>) -> Result<i64, String> {
+        match self.evaluator.worth(text).map_err(|flaw| flaw.message)? {
+            Worth::Known(count) => Ok(count),
+            Worth::Unknown(_) => Err("its count is not known".to_owned()),
+        }
+    }
+
+    fn values(&self, text: Text<'_>, width: usize) -> Result<Table, String> {
+        let operands = text.operands();
+        let mut list = Vec::new();
+        for &operand in &operands {
+            let Some((at, _)) =
+                notation::words(&operand).find(|(_, word)| word.eq_ignore_ascii_case("dup"))
+            else {
+                list.extend(self.value(operand, width)?);
+                continue;
+            };
+            let inner = operand.slice(at + "dup".len()..).trim();
+            let inner = inner
+                .strip_prefix('(')
+                .and_then(|rest| rest.strip_suffix(')'))
+                .filter(|inner| inner.matches('(').count() < 8);
+            let inner = self.values(inner.ok_or("DUP has no list in brackets")?.into(), width)?;
+            let table = Table::repeated(
+                inner.list,
+                self.count(operand.slice(..at))?.saturating_mul(inner.count as i64),
+            )?;
+            if operands.len() == 1 {
+                return Ok(table);
+            }
+            if list.len() + table.length() > LIMITS.1 {
+                return Err("it is too long".to_owned());
+            }
+            list.extend(table.bytes());
+        }
+        if list.is_empty() { Err("it has no values".to_owned()) } else { Table::repeated(list, 1) }
+    }
+
+    fn value(&self, text: Text<'_>, width: usize) -> Result<Vec<Option<u8>>, String> {
+        if let Some(bytes) = self.string(text).filter(|_| width == 1) {
+            return Ok(bytes.into_iter().map(Some).collect());
+        }
+        let lower = text.to_ascii_lowercase();
+        let is_offset = self.dialect == Dialect::Nasm
+            && (lower.starts_with("offset ") || lower.starts_with("offset\t"));
+        let text = text.slice(if is_offset { "offset".len() } else { 0 }..);
+        Ok(match self.evaluator.worth(text) {
+            _ if text.as_str() == "?" => vec![None; width],
+            Ok(Worth::Known(value)) => {
+                value.to_le_bytes()[..width].iter().copied().map(Some).collect()
+            }
+            Ok(Worth::Unknown(_)) => vec![None; width],
+            Err(flaw) => return Err(flaw.message),
+        })
+    }
+
+    /// The bytes of an operand that is one string, with a doubled quote standing for one.
+    fn string(&self, text: Text<'_>) -> Option<Vec<u8>> {
+        let [own, _] = self.evaluator.syntaxes();
+        let read = |syntax: Syntax| {
+            syntax.string(syntax.string_token(text).filter(|token| token.len() == text.len())?).ok()
+        };
+        read(own).or_else(|| read(Syntax::Mos)).filter(|_| text.is_ascii())
+    }
+}

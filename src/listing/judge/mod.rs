@@ -1,0 +1,160 @@
+//! Whether one statement fits its bytes.
+
+mod data;
+mod instruction;
+mod mend;
+
+pub use data::Table;
+pub use mend::{Mend, Reach};
+
+use super::evaluate::{Evaluator, Notes, Trust};
+use super::read::{Entry, Layout, Operation, Statement};
+use super::symbols::Symbols;
+use crate::cpu::Dialect;
+
+/// The longest statement that is looked at.
+const LONGEST: usize = 4096;
+
+/// How a statement stands to its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// They mean the same. These are the bytes, with the source's for any that are not known.
+    Agrees(Vec<u8>),
+    /// They do not, and the source gives these bytes.
+    Differs(Vec<u8>),
+    /// The source could not be assembled, for this reason.
+    Unchecked(String),
+}
+
+/// What the bytes of a line say that an undefined name is worth.
+#[derive(Clone, Debug)]
+pub struct Vote {
+    /// The name, in lower case.
+    pub name: String,
+    /// The values that fit, such as 255 and -1.
+    pub values: Vec<i64>,
+}
+
+/// A verdict, and what went into it.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub verdict: Verdict,
+    pub notes: Notes,
+    pub votes: Vec<Vote>,
+}
+
+impl Comparison {
+    fn of(verdict: Verdict) -> Self {
+        Self { verdict, notes: Notes::default(), votes: Vec::new() }
+    }
+
+    fn unchecked(reason: impl Into<String>) -> Self {
+        Self::of(Verdict::Unchecked(reason.into()))
+    }
+
+    /// Whether statement and bytes agree.
+    pub fn agrees(&self) -> bool {
+        matches!(self.verdict, Verdict::Agrees(_))
+    }
+}
+
+/// Compares statements with their bytes.
+#[derive(Clone, Copy)]
+pub struct Judge<'s> {
+    pub layout: &'s Layout,
+    pub symbols: &'s Symbols<'s>,
+    suspended: Option<&'s str>,
+}
+
+impl<'s> Judge<'s> {
+    pub fn new(layout: &'s Layout, symbols: &'s Symbols<'s>) -> Self {
+        Self { layout, symbols, suspended: None }
+    }
+
+    /// A judge to whom `name` is undefined, so that a line can say what it should be.
+    pub fn without(self, name: &'s str) -> Self {
+        Self { suspended: Some(name), ..self }
+    }
+
+    /// Compares the bytes of the entry with this number with a statement: its own, or another.
+    pub fn compare(
+        &self,
+        index: usize,
+        entry: &Entry<'_>,
+        statement: &Statement<'_>,
+    ) -> Comparison {
+        if let Some(reason) = self.obstacle(entry, statement) {
+            return Comparison::unchecked(reason);
+        }
+        let mut best: Option<Comparison> = None;
+        for ending in statement.endings(self.layout.comments) {
+            let comparison = match ending.operation {
+                Operation::Instruction => self.compare_instruction(index, entry, &ending),
+                _ if ending.is_data() => self.compare_data(index, entry, &ending),
+                Operation::Blank => Comparison::unchecked("it has no source"),
+                _ => Comparison::unchecked(format!(
+                    "`{}` is no known instruction or data",
+                    ending.word
+                )),
+            };
+            if comparison.agrees() {
+                return comparison;
+            }
+            if best.as_ref().is_none_or(|best| matches!(best.verdict, Verdict::Unchecked(_))) {
+                best = Some(comparison);
+            }
+        }
+        best.expect("a statement has at least one ending")
+    }
+
+    /// Why no misprint is needed to explain that a statement cannot be assembled.
+    pub fn obstacle(&self, entry: &Entry<'_>, statement: &Statement<'_>) -> Option<&'static str> {
+        let sign = match self.layout.encoder.dialect() {
+            Dialect::Nasm => b'%',
+            Dialect::Avrasm => b'@',
+            Dialect::Zilog | Dialect::Mos => b'\\',
+        };
+        let is_parameter = |pair: &[u8]| {
+            pair[0] == sign && (pair[1].is_ascii_digit() || b"%{$".contains(&pair[1]))
+        };
+        match () {
+            () if statement.code.len() > LONGEST => Some("it is too long"),
+            () if self.symbols.is_macro(&statement.word) => Some("it calls a macro"),
+            () if !entry.takes_memory() => Some("it has no bytes"),
+            () if entry.object.is_abridged => Some("its repeated bytes are shown in short"),
+            () if !statement.body.contains(['\'', '"'])
+                && statement.body.as_bytes().windows(2).any(is_parameter) =>
+            {
+                Some("it has a macro's parameter")
+            }
+            () => None,
+        }
+    }
+
+    fn evaluator(&self, index: usize, entry: &Entry<'_>, trust: Trust) -> Evaluator<'s> {
+        let mut evaluator =
+            Evaluator::new(self.symbols, self.layout, index, Some(entry.here(self.layout)));
+        (evaluator.trust, evaluator.suspended) = (trust, self.suspended);
+        evaluator
+    }
+
+    /// Tries the likeliest values of the names, and then whatever others they may have.
+    fn with_each_trust(
+        &self,
+        entry: &Entry<'_>,
+        attempt: impl Fn(Trust) -> Comparison,
+    ) -> Comparison {
+        let first = attempt(Trust::Likeliest);
+        if first.agrees() {
+            return first;
+        }
+        let others = [
+            (Trust::Rival, first.notes.has_rival),
+            (Trust::Firm, first.notes.has_guess),
+            (Trust::Nothing, entry.object.is_unlinked()),
+        ];
+        let mut others =
+            others.into_iter().filter(|&(_, applies)| applies).map(|(trust, _)| attempt(trust));
+        others.find(Comparison::agrees).unwrap_or(first)
+    }
+}

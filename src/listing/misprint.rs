@@ -1,0 +1,45 @@
+//! What is wrong with a listing, and what it may have meant.
+
+use crate::diagnostic::{Diagnostic, Span};
+
+/// One fault of a listing.
+#[derive(Clone, Debug)]
+pub struct Misprint {
+    /// The line of the file.
+    pub line: usize,
+    /// The address of that line, as the listing counts them.
+    pub address: Option<u32>,
+    /// One sentence that gives both sides.
+    pub summary: String,
+    /// The place, the evidence and the likeliest correction.
+    pub diagnostic: Diagnostic,
+    /// The ways to mend it, likeliest first. There may be none.
+    pub readings: Vec<Reading>,
+}
+
+/// One way to mend a misprint.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The mended columns, such as `8BC3 MOV AX,BX`.
+    pub text: String,
+    /// The changes to the file.
+    pub edits: Vec<Edit>,
+    /// The bytes of each line concerned. There are none if only the text is at stake.
+    pub patches: Vec<Patch>,
+    /// How unlikely it is that this came out as what was printed.
+    pub cost: usize,
+}
+
+/// New text for a span of the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// The bytes that memory holds for a line of the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Patch {
+    pub line: usize,
+    pub bytes: Vec<u8>,
+}

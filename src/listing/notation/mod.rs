@@ -1,0 +1,135 @@
+//! Other assemblers' ways of writing an instruction, put as our encoders take them.
+//!
+//! A listing seldom says enough to fix one meaning: MASM's `MOV AX,TOTAL` loads a variable or a
+//! constant, by a declaration that may be pages away. So each family gives all the
+//! [`respellings`] that the text can have, and a line agrees if one of them fits its bytes.
+
+mod avr;
+mod intel8080;
+mod masm;
+mod mos;
+
+use super::read::{Layout, Radix};
+use crate::cpu::{Dialect, Instruction};
+
+/// A name that stands for a value which the listing does not give.
+pub const OPEN: &str = "?";
+/// The 8086's no-operation, with which a two-pass assembler fills room that it did not need.
+pub const PADDING: u8 = 0x90;
+
+/// What the rest of the listing says about an instruction.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub layout: &'a Layout,
+    /// Its bytes, with 0 for any that are not known.
+    pub bytes: &'a [u8],
+    /// Whether the listing has procedures, in which `RET` may be far.
+    pub has_procedures: bool,
+}
+
+/// Whether `word` is a mnemonic in some assembler for the listing's CPU.
+pub fn knows(word: &str, layout: &Layout) -> bool {
+    layout.encoder.knows(word)
+        || match layout.encoder.dialect() {
+            Dialect::Nasm => masm::knows(word),
+            Dialect::Zilog => intel8080::knows(word),
+            Dialect::Mos => mos::knows(word),
+            Dialect::Avrasm => false,
+        }
+}
+
+/// The instruction as it is first to be tried.
+pub fn spelling(text: &str, layout: &Layout) -> String {
+    // objdump names a target after its address.
+    let named = text.rfind(" <").filter(|_| text.ends_with('>') && layout.address_width.is_none());
+    let text = &text[..named.unwrap_or(text.len())];
+    let text =
+        if layout.radix == Radix::Hex { marked_as_hex(text, layout) } else { text.to_owned() };
+    if layout.unit < layout.model.code_unit { avr::from_objdump(&text) } else { text }
+}
+
+/// What else a [`spelling`] can mean.
+pub fn respellings(text: &str, context: Context<'_>) -> Vec<String> {
+    match context.layout.encoder.dialect() {
+        Dialect::Nasm => masm::respellings(text, context),
+        Dialect::Zilog => intel8080::respellings(text),
+        Dialect::Mos => mos::respellings(text),
+        Dialect::Avrasm => avr::respellings(text),
+    }
+}
+
+/// The instruction that `bytes` hold, if they hold one and nothing more but padding.
+pub fn whole(bytes: &[u8], here: i64, layout: &Layout) -> Option<Instruction> {
+    let instruction = (layout.model.decode)(bytes, here as u32)?;
+    let is_padded = |rest: &[u8]| {
+        layout.encoder.dialect() == Dialect::Nasm && rest.iter().all(|&byte| byte == PADDING)
+    };
+    (instruction.length == bytes.len() || is_padded(&bytes[instruction.length..]))
+        .then_some(instruction)
+}
+
+/// Whether `bytes` are one instruction.
+pub fn is_whole(bytes: &[u8], layout: &Layout) -> bool {
+    whole(bytes, 0, layout).is_some()
+}
+
+/// Whether `bytes` start with an instruction.
+pub fn decodes(bytes: &[u8], layout: &Layout) -> bool {
+    (layout.model.decode)(bytes, 0).is_some()
+}
+
+/// Whether a character can be part of a name or a number.
+pub fn is_word_part(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_.?@$".contains(character)
+}
+
+/// The names and numbers that stand outside quotes, with their offsets.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let rest = &text[at..];
+            let first = rest.chars().next()?;
+            let length = rest.find(|c| !is_word_part(c)).unwrap_or(rest.len());
+            if length > 0 {
+                at += length;
+                return Some((at - length, &rest[..length]));
+            }
+            let quoted = matches!(first, '\'' | '"').then(|| rest[1..].find(first)).flatten();
+            at += quoted.map_or(first.len_utf8(), |length| length + 2);
+        }
+    })
+}
+
+/// `text` with some of its [`words`] replaced. `replace` is given each with its offset.
+pub fn with_words(text: &str, mut replace: impl FnMut(usize, &str) -> Option<String>) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (at, word) in words(text) {
+        if let Some(new) = replace(at, word) {
+            result.push_str(&text[copied..at]);
+            result.push_str(&new);
+            copied = at + word.len();
+        }
+    }
+    result + &text[copied..]
+}
+
+fn marked_as_hex(text: &str, layout: &Layout) -> String {
+    with_words(text, |at, word| {
+        let is_hex = at > 0 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_name = layout.model.register(word).is_some() || layout.encoder.knows(word);
+        (is_hex && !is_name).then(|| format!("0x{word}"))
+    })
+}
+
+/// The mnemonic in lower case, and the operands.
+fn split(text: &str) -> (String, &str) {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len());
+    (text[..end].to_ascii_lowercase(), text[end..].trim())
+}
+
+/// Whether an operand has a name in it, and so may mean more than it shows.
+fn has_name(operand: &str, is_register: impl Fn(&str) -> bool) -> bool {
+    let is_name = |word: &str| !word.starts_with(|c: char| c.is_ascii_digit() || c == '$');
+    words(operand).any(|(_, word)| is_name(word) && !is_register(word))
+}

@@ -1,0 +1,51 @@
+//! The 6502's operands in magazines, ca65 and DASM.
+
+use super::{OPEN, has_name, split};
+
+const ALIASES: [(&str, &str); 2] = [("bge", "bcs"), ("blt", "bcc")];
+
+pub fn knows(word: &str) -> bool {
+    // DASM forces a mode with a suffix, as in `lda.w`.
+    let is_forced = word.len() == 5
+        && [".w", ".z"].iter().any(|suffix| word.to_ascii_lowercase().ends_with(suffix));
+    is_forced || ALIASES.iter().any(|(alias, _)| alias.eq_ignore_ascii_case(word))
+}
+
+pub fn respellings(text: &str) -> Vec<String> {
+    let (mnemonic, operand) = split(text);
+    let mnemonic =
+        ALIASES.iter().find(|(alias, _)| *alias == mnemonic).map_or(&*mnemonic, |(_, name)| name);
+    let forced =
+        [".w ", ".z ", ".W ", ".Z ", "a:", "z:"].iter().find_map(|mark| operand.strip_prefix(mark));
+    let operand = forced.unwrap_or(operand).trim();
+    // A star before an address asks for the zero page.
+    let operand = operand
+        .strip_prefix('*')
+        .filter(|rest| rest.starts_with(char::is_alphanumeric))
+        .unwrap_or(operand);
+    let mut operand = operand.replace('[', "(").replace(']', ")");
+    if operand.starts_with([':', '+', '-']) && operand.trim_matches([':', '+', '-']).is_empty()
+        || operand.contains("::")
+    {
+        let (sign, index) = (if operand.starts_with('#') { "#" } else { "" }, operand.find(','));
+        operand = format!("{sign}{OPEN}{}", index.map_or("", |comma| &operand[comma..]));
+    }
+    let Some(value) = operand.strip_prefix(['#', '=']) else {
+        return vec![format!("{mnemonic} {operand}")];
+    };
+    let mut values = vec![value.to_owned()];
+    match value.as_bytes() {
+        [quote @ (b'\'' | b'"'), _] => values.push(format!("{value}{}", char::from(*quote))),
+        [b'/', ..] => values.push(format!(">({})", &value[1..])),
+        // In ca65 these bind tightly, and in 64tass loosely.
+        [b'<' | b'>', ..] => values.extend(
+            value
+                .find(['+', '-', '*', '/', '|'])
+                .map(|sign| format!("({}){}", &value[..sign], &value[sign..])),
+        ),
+        // Old assemblers take an address's low byte unasked.
+        _ if has_name(value, |_| false) => values.push(format!("<({value})")),
+        _ => {}
+    }
+    values.iter().map(|value| format!("{mnemonic} #{value}")).collect()
+}

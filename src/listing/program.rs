@@ -1,0 +1,110 @@
+//! The program in a listing, by either column.
+
+use std::sync::Arc;
+
+use super::judge::Table;
+use super::read::Cell;
+use crate::cpu::Model;
+use crate::diagnostic::{Diagnostic, SourceFile, SourceLine};
+use crate::files::SIZE_LIMIT;
+use crate::image::{Address, Content, Image, Origin, Symbols};
+
+/// The column to believe where the two disagree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Column {
+    #[default]
+    Hex,
+    Source,
+}
+
+/// The bytes of one statement.
+#[derive(Debug)]
+pub struct Piece {
+    pub line: usize,
+    pub address: Address,
+    pub content: Content,
+    /// What the hex column has.
+    pub cells: Vec<Cell>,
+    /// What the source column has, if that is something else.
+    pub source: Option<Vec<u8>>,
+    /// What a directive gives, for the bytes that the listing leaves out.
+    pub table: Option<Table>,
+}
+
+/// All that is needed to make an image.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub pieces: Vec<Piece>,
+    pub symbols: Vec<(String, i64)>,
+}
+
+impl Program {
+    /// Whether some line holds an instruction that `later` has and `earlier` has not.
+    pub fn has_instructions_of(&self, later: &Model, earlier: &Model) -> bool {
+        self.pieces.iter().filter(|piece| piece.content == Content::Code).any(|piece| {
+            let bytes: Vec<_> = piece.cells.iter().map_while(|cell| cell.known()).collect();
+            let has = |model: &Model| {
+                (model.decode)(&bytes, 0).is_some_and(|it| it.length == bytes.len())
+            };
+            !has(earlier) && has(later)
+        })
+    }
+
+    /// The image of one column of `file`.
+    pub fn image(&self, column: Column, file: &Arc<SourceFile>) -> Result<Image, Diagnostic> {
+        let mut image = Image::default();
+        let mut size = 0;
+        for piece in &self.pieces {
+            let refuse = |why: String| {
+                let span = file.line(piece.line).map_or(0..0, |line| line.trim().span());
+                Diagnostic::error(format!("this listing cannot be loaded: {why}"))
+                    .at(file, span, "")
+            };
+            let bytes = piece.bytes(column).map_err(|why| refuse(why.to_owned()))?;
+            size += bytes.len();
+            if size > SIZE_LIMIT {
+                return Err(refuse("it is over the limit of 16 MiB".to_owned()));
+            }
+            let mut address = piece.address;
+            for run in bytes.split(Option::is_none) {
+                let run: Vec<u8> = run.iter().copied().flatten().collect();
+                image.place(address, &run).map_err(|error| refuse(error.to_string()))?;
+                address = address + run.len() as u32 + 1;
+            }
+            if bytes.iter().any(Option::is_some) {
+                let line = SourceLine { file: Arc::clone(file), number: piece.line };
+                image.attribute(Origin {
+                    address: piece.address,
+                    length: bytes.len() as u32,
+                    content: piece.content,
+                    line,
+                });
+            }
+        }
+        image.symbols =
+            Symbols::unambiguous(self.symbols.iter().map(|(name, value)| (name, *value)));
+        Ok(image)
+    }
+}
+
+impl Piece {
+    /// The bytes, with `None` for those that are only set aside.
+    fn bytes(&self, column: Column) -> Result<Vec<Option<u8>>, &'static str> {
+        let is_illegible = self.cells.contains(&Cell::Illegible);
+        let mut bytes: Vec<_> = match &self.source {
+            _ if self.cells.contains(&Cell::Relocatable) => {
+                return Err("this line has yet to be linked");
+            }
+            Some(source) if column == Column::Source || is_illegible => {
+                source.iter().copied().map(Some).collect()
+            }
+            _ if is_illegible => return Err("neither column of this line can be read"),
+            _ => self.cells.iter().map(|cell| cell.known()).collect(),
+        };
+        if let Some(table) = self.table.as_ref().filter(|table| !table.is_blank()) {
+            bytes.resize(bytes.len().max(table.length()), None);
+            bytes.iter_mut().zip(table.bytes()).for_each(|(byte, given)| *byte = byte.or(given));
+        }
+        Ok(bytes)
+    }
+}

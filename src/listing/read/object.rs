@@ -1,0 +1,284 @@
+//! The object column: hex digits, and the marks that assemblers put among them.
+
+use super::ByteOrder;
+use crate::diagnostic::{Span, Text};
+use crate::listing::glyphs::hex_digit;
+
+/// The most bytes that NASM's `<rep>` is written out to.
+const MOST_REPEATED: usize = 1 << 12;
+
+/// One byte of a listing's object column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// Two hex digits, or look-alikes of them.
+    Known(u8),
+    /// Left to the linker.
+    Relocatable,
+    /// Set aside, or not shown.
+    Reserved,
+    /// Misprinted past guessing.
+    Illegible,
+}
+
+impl Cell {
+    /// The byte, if it is known.
+    pub fn known(self) -> Option<u8> {
+        if let Self::Known(byte) = self { Some(byte) } else { None }
+    }
+}
+
+/// How well a word passes for part of an object column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    Sound,
+    /// It has a wrong, missing or extra character.
+    Damaged,
+}
+
+/// The bytes of one statement, in memory order.
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    pub cells: Vec<Cell>,
+    /// Where each cell's two digits stand in the file, if they stand anywhere.
+    places: Vec<Option<usize>>,
+    /// The column on the statement's first line.
+    pub span: Span,
+    /// The first word that is not hex.
+    pub damage: Option<Span>,
+    /// Whether it shows repeated data in short, as MASM's `000A[ 00 ]` does.
+    pub is_abridged: bool,
+    /// Whether it is marked as using a symbol of another module.
+    pub is_external: bool,
+    /// Where the words lie to which NASM's `[1300]` has yet to add the origin.
+    pub offsets: Vec<usize>,
+    /// Whether the last word is marked `R`.
+    ends_relocated: bool,
+    /// Whether some word of it could be read in the other byte order.
+    pub has_words: bool,
+    word_count: usize,
+}
+
+/// A word without the marks after its digits.
+fn digits_of(word: Text<'_>) -> Text<'_> {
+    let bare = match word.as_bytes() {
+        [b'2' | b'3', b'6' | b'E' | b'e', b':'] | [b'F' | b'f', _, b'/' | b'>'] => &word[..2],
+        [.., b'-', b'-'] => &word,
+        // TASM's relocation marks.
+        [a, b, c, d, b'r' | b's' | b'e'] if [a, b, c, d].iter().all(|d| d.is_ascii_hexdigit()) => {
+            &word[..4]
+        }
+        _ => word.trim_end_matches(['\'', '"', '!', '*', '-', '+', '.']),
+    };
+    word.slice(..bare.find('<').unwrap_or(bare.len()))
+}
+
+fn placeholder(pair: &[u8]) -> Option<Cell> {
+    match pair {
+        b"rr" | b"--" => Some(Cell::Relocatable),
+        b"xx" | b"??" => Some(Cell::Reserved),
+        _ => None,
+    }
+}
+
+fn is_bracket(byte: u8) -> bool {
+    matches!(byte, b'[' | b']' | b'(' | b')')
+}
+
+/// Whether a word is part of `000A[ 00 ]`, `(10 00 )` or `0A*(00)`.
+fn is_repetition(word: &str) -> bool {
+    let brackets = word.bytes().filter(|&byte| is_bracket(byte)).count();
+    let is_digit = |byte: u8| byte.is_ascii_hexdigit() || is_bracket(byte) || b"*?".contains(&byte);
+    (brackets % 2 == 1 || word.contains("*(")) && word.bytes().all(is_digit)
+}
+
+impl Object {
+    /// Whether `word` can be part of the column, after the word `before`.
+    pub fn admits(word: Text<'_>, before: Option<Text<'_>>) -> Option<Quality> {
+        let is_flag = matches!(word.as_str(), "R" | "E" | "r" | "e");
+        let is_note = ["<rep", "<res", "<bin", "<incbin"].iter().any(|note| word.starts_with(note));
+        if is_flag && before.is_some_and(|before| before.len() >= 4)
+            || is_note
+            || is_repetition(&word)
+            || before.is_some() && word.as_str() == "..."
+        {
+            return Some(Quality::Sound);
+        }
+        let digits = digits_of(word);
+        let is_pair = |pair: &[u8]| {
+            pair.len() == 2
+                && (pair.iter().all(u8::is_ascii_hexdigit) || placeholder(pair).is_some())
+        };
+        let mut runs = digits.as_bytes().split(|&byte| is_bracket(byte));
+        if digits.len() >= 2 && runs.all(|run| run.chunks(2).all(is_pair)) {
+            return Some(Quality::Sound);
+        }
+        let is_stranger = |&c: &char| hex_digit(c).is_none() && !matches!(c, '[' | ']');
+        let is_label = word.ends_with(':') && !word.starts_with(|c: char| c.is_ascii_digit());
+        let is_near = word.chars().filter(is_stranger).count() <= 1 && word.chars().count() >= 2;
+        (is_near && !is_label && !word.starts_with(';')).then_some(Quality::Damaged)
+    }
+
+    /// Reads words that the column [admits](Self::admits).
+    pub fn read(words: &[Text<'_>], order: ByteOrder) -> Self {
+        let mut object = Self::default();
+        if let (Some(first), Some(last)) = (words.first(), words.last()) {
+            object.span = first.span().start..last.span().end;
+        }
+        object.extend(words, order);
+        object
+    }
+
+    /// Adds the words of a continuation line.
+    pub fn extend(&mut self, words: &[Text<'_>], order: ByteOrder) {
+        let mut before = None;
+        for &word in words {
+            self.ends_relocated = false;
+            if Self::admits(word, before.replace(word)) == Some(Quality::Damaged) {
+                self.damage.get_or_insert(word.span());
+            }
+            match word.as_str() {
+                "R" | "r" => self.ends_relocated = true,
+                "E" | "e" => self.is_external = true,
+                _ if is_repetition(&word) => self.is_abridged = true,
+                _ => self.add(word, order),
+            }
+        }
+    }
+
+    fn add(&mut self, word: Text<'_>, order: ByteOrder) {
+        let (digits, start) = (digits_of(word), self.cells.len());
+        let marks = &word[digits.len()..];
+        self.is_external |= matches!(marks, "*" | "e" | "s");
+        self.add_digits(digits);
+        let is_word = matches!(digits.len(), 4 | 8) && self.cells.len() - start == digits.len() / 2;
+        self.has_words |= is_word;
+        // MASM prints a word as a number, so `B9 000B` is B9 0B 00 in memory.
+        if is_word && order.reverses(self.word_count) {
+            self.cells[start..].reverse();
+            self.places[start..].reverse();
+        }
+        self.word_count += 1;
+        let count = marks.strip_prefix("<rep ").map(|count| count.trim_end_matches(['h', '>']));
+        let count = count.and_then(|count| usize::from_str_radix(count, 16).ok());
+        if let Some(count @ 1..) = count.filter(|n| n.saturating_mul(self.len()) <= MOST_REPEATED) {
+            self.cells = self.cells.repeat(count);
+            self.places.resize(self.cells.len(), None);
+        }
+    }
+
+    fn add_digits(&mut self, digits: Text<'_>) {
+        let mut characters = digits.char_indices().peekable();
+        let mut is_relative = false;
+        while let Some((at, high)) = characters.next() {
+            match high {
+                '[' => self.offsets.push(self.cells.len()),
+                '(' | ')' => is_relative = high == '(',
+                ']' => {}
+                _ => {
+                    let low = characters.next_if(|&(_, low)| !matches!(low, '[' | ']'));
+                    let pair = digits.as_bytes().get(at..at + 2).filter(|pair| pair.is_ascii());
+                    let byte = || Some(hex_digit(high)? << 4 | hex_digit(low?.1)?);
+                    let cell = pair.and_then(placeholder).or_else(|| byte().map(Cell::Known));
+                    let cell = if is_relative { Some(Cell::Relocatable) } else { cell };
+                    self.cells.push(cell.unwrap_or(Cell::Illegible));
+                    self.places.push(low.and(pair).map(|_| digits.span().start + at));
+                }
+            }
+        }
+    }
+
+    /// Pads the column with bytes that the listing leaves out.
+    pub fn skip_to(&mut self, length: usize) {
+        self.cells.resize(length.max(self.len()), Cell::Reserved);
+        self.places.resize(self.cells.len(), None);
+    }
+
+    /// Puts another column's bytes after these.
+    pub fn append(&mut self, other: &Self) {
+        self.offsets.extend(other.offsets.iter().map(|offset| offset + self.cells.len()));
+        self.cells.extend(&other.cells);
+        self.places.extend(&other.places);
+        self.damage = self.damage.take().or(other.damage.clone());
+        self.is_abridged |= other.is_abridged;
+        self.has_words |= other.has_words;
+    }
+
+    /// The column with only the cells at these positions, in this order.
+    pub fn rearranged(&self, positions: impl Iterator<Item = usize>) -> Self {
+        let (cells, places) = positions.map(|at| (self.cells[at], self.places[at])).unzip();
+        Self { cells, places, ..self.clone() }
+    }
+
+    /// How many bytes it shows.
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Whether the line has no object column.
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty() && self.span.is_empty()
+    }
+
+    /// Whether it leaves some value to the linker.
+    pub fn is_unlinked(&self) -> bool {
+        self.is_external || self.cells.contains(&Cell::Relocatable)
+    }
+
+    /// What MASM has added to a near call or jump at `here`, if it marks one `R`: it then prints
+    /// the target, where memory holds the distance.
+    fn bias(&self, here: i64) -> Option<u16> {
+        let is_near = matches!(self.cells[..], [Cell::Known(0xE8 | 0xE9), _, _]);
+        (is_near && self.ends_relocated && self.word_count == 2).then(|| (here + 3) as u16)
+    }
+
+    /// The cells as memory would hold them at the code pointer `here`.
+    pub fn in_memory(&self, here: i64) -> Vec<Cell> {
+        match (self.bias(here), &self.cells[..]) {
+            (Some(bias), &[opcode, Cell::Known(low), Cell::Known(high)]) => {
+                let distance = u16::from_le_bytes([low, high]).wrapping_sub(bias);
+                [opcode].into_iter().chain(distance.to_le_bytes().map(Cell::Known)).collect()
+            }
+            _ => self.cells.clone(),
+        }
+    }
+
+    /// The changes to `file` that make the column show `bytes`, in the same style.
+    pub fn respell(
+        &self,
+        bytes: &[u8],
+        here: i64,
+        order: ByteOrder,
+        file: &str,
+    ) -> Vec<(Span, String)> {
+        let mut bytes = bytes.to_vec();
+        if let (Some(bias), [0xE8 | 0xE9, low, high]) = (self.bias(here), &mut bytes[..]) {
+            [*low, *high] = u16::from_le_bytes([*low, *high]).wrapping_add(bias).to_le_bytes();
+        }
+        let printed = &file[self.span.clone()];
+        let is_lower = printed.contains(|digit| matches!(digit, 'a'..='f'));
+        let hex =
+            |bytes: &[u8]| if is_lower { hex::encode(bytes) } else { hex::encode_upper(bytes) };
+        let is_odd = self.places.contains(&None) && self.damage.is_some();
+        if bytes.len() == self.len() && !is_odd {
+            let places = self.places.iter().zip(&self.cells).zip(bytes);
+            let changes = places.filter_map(|((&at, cell), byte)| {
+                let (span, digits) = (at?..at? + 2, hex(&[byte]));
+                let is_shown = matches!(cell, Cell::Known(_) | Cell::Illegible);
+                (is_shown && !file[span.clone()].eq_ignore_ascii_case(&digits))
+                    .then_some((span, digits))
+            });
+            return changes.collect();
+        }
+        let words: Vec<String> = match order {
+            ByteOrder::Words => bytes
+                .chunks(2)
+                .map(|word| hex(&word.iter().rev().copied().collect::<Vec<_>>()))
+                .collect(),
+            _ if self.word_count == 1 && printed.len() > 2 => vec![hex(&bytes)],
+            _ => bytes.chunks(1).map(hex).collect(),
+        };
+        let later = self.places.iter().flatten().filter(|at| !self.span.contains(at));
+        let blanks = later.map(|&at| (at..at + 2, "  ".to_owned()));
+        [(self.span.clone(), words.join(" "))].into_iter().chain(blanks).collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! A corrected listing, in the layout of the printed one.
+
+use super::Edit;
+use crate::diagnostic::{SourceFile, Text};
+
+/// `text` with those of `edits` that lie within it. Where there are spaces to spare, what follows
+/// an edit keeps its column.
+pub fn edited<'a>(text: Text<'_>, edits: impl IntoIterator<Item = &'a Edit>) -> String {
+    let (start, end) = (text.span().start, text.span().end);
+    let mut edits: Vec<_> =
+        edits.into_iter().filter(|edit| start <= edit.span.start && edit.span.end <= end).collect();
+    edits.sort_by_key(|edit| edit.span.start);
+    let (mut result, mut copied) = (String::new(), 0);
+    for (number, edit) in edits.iter().enumerate() {
+        let (from, to) = (edit.span.start - start, edit.span.end - start);
+        // Two readings can mend the same line in the same way.
+        let Some(before) = text.get(copied..from) else { continue };
+        result.push_str(before);
+        result.push_str(&edit.text);
+        copied = to;
+        let (old, new) = (text[from..to].chars().count(), edit.text.chars().count());
+        let next = edits.get(number + 1).map_or(text.len(), |next| next.span.start - start);
+        let line = text.get(to..next).and_then(|rest| rest.split('\n').next()).unwrap_or_default();
+        if let Some(gap) = line.find("  ") {
+            let spare = line[gap..].len() - line[gap..].trim_start_matches(' ').len();
+            result.push_str(&line[..gap]);
+            result.push_str(&" ".repeat(old.saturating_sub(new)));
+            copied += gap + new.saturating_sub(old).min(spare.saturating_sub(1));
+        }
+    }
+    result + &text[copied..]
+}
+
+/// The bytes of a corrected copy of `file`, with the line ends and the encoding of `original`,
+/// the bytes that it was read from. UTF-16 becomes UTF-8.
+pub fn rewrite<'a>(
+    file: &SourceFile,
+    original: &[u8],
+    edits: impl IntoIterator<Item = &'a Edit>,
+) -> Vec<u8> {
+    let mut text = edited(file.text(), edits);
+    if original.windows(2).any(|pair| pair == b"\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    let is_latin1 =
+        str::from_utf8(original).is_err() && !original.iter().take(4).any(|&byte| byte == 0);
+    let latin1 = || text.chars().map(|character| u8::try_from(character).ok()).collect();
+    is_latin1.then(latin1).flatten().unwrap_or_else(|| text.into_bytes())
+}

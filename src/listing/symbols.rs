@@ -1,0 +1,339 @@
+//! The names that a listing defines, and those that its uses have to speak for.
+//!
+//! A listing does not show scopes, nor which branch of a conditional was taken. So a name with
+//! several definitions has the value of the nearest one, and may have that of a rival.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use super::evaluate::{Evaluator, Worth};
+use super::notation::{self, OPEN};
+use super::read::{Directive, Entry, Layout};
+use crate::cpu::Dialect;
+use crate::diagnostic::Text;
+
+/// How often equates are gone through for those that use later ones.
+const PASSES: usize = 8;
+/// How deep aliases of aliases are followed, and how long a statement may get by it.
+const ALIAS_LIMITS: (usize, usize) = (4, 1024);
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning<'a> {
+    Value(i64),
+    /// An equate whose expression gives the first value, and whose margin shows the second.
+    Disputed(i64, i64),
+    Text(Text<'a>),
+    /// An equate that could not be evaluated.
+    Unsolved,
+    /// Something of which no use can be checked.
+    Open,
+}
+
+/// One definition of a name.
+#[derive(Clone, Debug)]
+pub struct Definition<'a> {
+    pub name: Text<'a>,
+    /// The entry that holds it.
+    pub entry: usize,
+    pub meaning: Meaning<'a>,
+    /// The value that the margin shows, for an equate.
+    pub shown: Option<i64>,
+    is_equate: bool,
+}
+
+/// What is known of a name at one place.
+#[derive(Clone, Copy, Debug)]
+pub enum Lookup {
+    /// The only definition, by its number, has this value.
+    Sure(usize, i64),
+    /// The likelier of several values, and perhaps the next. `is_firm` if it must be one of them.
+    Among {
+        first: i64,
+        rival: Option<i64>,
+        is_firm: bool,
+    },
+    /// The listing does not give it; perhaps its uses do.
+    Undefined(Option<i64>),
+    Open,
+}
+
+/// A listing's names.
+#[derive(Debug, Default)]
+pub struct Symbols<'a> {
+    pub definitions: Vec<Definition<'a>>,
+    by_name: HashMap<&'a str, Vec<usize>>,
+    by_lower_case: HashMap<String, &'a str>,
+    /// For each entry, the last one before it with a label that is not local.
+    scopes: Vec<usize>,
+    /// Values that uses show, by name in lower case.
+    pub inferred: HashMap<String, i64>,
+    macros: HashSet<String>,
+    has_aliases: bool,
+    pub has_procedures: bool,
+}
+
+fn is_local(name: &str) -> bool {
+    name.starts_with(['.', '@', '_', '?', '%', '+', '-']) || name.ends_with('$')
+}
+
+impl<'a> Symbols<'a> {
+    /// Collects the names of `entries`. `pointers` has the code pointer of each, where it is known.
+    pub fn collect(entries: &[Entry<'a>], pointers: &[Option<i64>], layout: &Layout) -> Self {
+        let mut symbols = Self::default();
+        let margin_shows_values = margin_shows_values(entries, layout);
+        let mut scope = 0;
+        for (index, entry) in entries.iter().enumerate() {
+            let statement = &entry.statement;
+            let directive = statement.directive();
+            if directive == Some(Directive::External) {
+                for operand in statement.operands.operands() {
+                    let name = operand.slice(..operand.find(':').unwrap_or(operand.len())).trim();
+                    symbols.define(name, index, Meaning::Open);
+                }
+            }
+            symbols.has_procedures |=
+                directive == Some(Directive::Label) && statement.word.eq_ignore_ascii_case("proc");
+            match (statement.label, directive) {
+                (None, _) | (_, Some(Directive::Remark)) => {}
+                (Some(name), Some(Directive::Macro)) => {
+                    _ = symbols.macros.insert(name.to_ascii_lowercase())
+                }
+                (Some(name), Some(Directive::Segment)) => {
+                    symbols.define(name, index, Meaning::Open)
+                }
+                (Some(name), Some(Directive::Alias | Directive::Equate))
+                    if is_alias(entry, layout) =>
+                {
+                    let text = statement.operands;
+                    let is_quoted = text.starts_with('<') && text.ends_with('>');
+                    let text = if is_quoted { text.slice(1..text.len() - 1) } else { text };
+                    let takes_arguments = statement
+                        .body
+                        .get(name.span().end.saturating_sub(statement.body.span().start)..)
+                        .is_some_and(|rest| rest.starts_with('('));
+                    symbols.has_aliases = true;
+                    symbols.define(
+                        name,
+                        index,
+                        if takes_arguments { Meaning::Open } else { Meaning::Text(text) },
+                    );
+                }
+                (Some(name), Some(Directive::Equate)) => {
+                    symbols.define(name, index, Meaning::Unsolved);
+                    let shown = entry
+                        .value
+                        .or(entry.address.map(i64::from).filter(|_| margin_shows_values));
+                    let definition =
+                        symbols.definitions.last_mut().expect("it has just been added");
+                    (definition.shown, definition.is_equate) = (shown, true);
+                }
+                (Some(name), _) if symbols.is_macro(&name) => {}
+                (Some(name), _) => {
+                    symbols.define(
+                        name,
+                        index,
+                        pointers[index].map_or(Meaning::Unsolved, Meaning::Value),
+                    );
+                    scope = if is_local(&name) { scope } else { index };
+                }
+            }
+            symbols.scopes.push(scope);
+        }
+        symbols.drop_skipped_equates();
+        symbols.solve(entries, pointers, layout);
+        symbols
+    }
+
+    /// No definitions, and one inferred value.
+    pub fn assuming(name: &str, value: i64) -> Self {
+        Self { inferred: HashMap::from([(name.to_ascii_lowercase(), value)]), ..Self::default() }
+    }
+
+    fn define(&mut self, name: Text<'a>, entry: usize, meaning: Meaning<'a>) {
+        self.by_name.entry(name.as_str()).or_default().push(self.definitions.len());
+        self.by_lower_case.entry(name.to_ascii_lowercase()).or_insert(name.as_str());
+        self.definitions.push(Definition { name, entry, meaning, shown: None, is_equate: false });
+    }
+
+    /// Of a name's equates, those without a value in the margin were in a branch not taken.
+    fn drop_skipped_equates(&mut self) {
+        let is_shown = |&number: &usize| self.definitions[number].shown.is_some();
+        for numbers in self.by_name.values_mut().filter(|numbers| numbers.iter().any(is_shown)) {
+            numbers.retain(|number| is_shown(number) || !self.definitions[*number].is_equate);
+        }
+    }
+
+    /// Evaluates the equates that have no value yet.
+    fn solve(&mut self, entries: &[Entry<'a>], pointers: &[Option<i64>], layout: &Layout) {
+        let mut unsolved: Vec<_> =
+            (0..self.definitions.len()).filter(|&at| self.definitions[at].is_equate).collect();
+        for _ in 0..PASSES {
+            let count = unsolved.len();
+            unsolved.retain(|&number| {
+                let Definition { entry, name, shown, .. } = self.definitions[number];
+                let is_variable = self.by_name[name.as_str()].len() > 1;
+                let evaluator = Evaluator::new(self, layout, entry, pointers[entry]);
+                let ending = entries[entry].statement.endings(layout.comments)[0];
+                let worth = evaluator.worth(self.expand(&ending.operands, entry).as_ref().into());
+                let is_doubtful = evaluator.into_notes().is_doubtful();
+                let meaning = match (worth, shown) {
+                    (_, Some(shown)) if is_variable || is_doubtful => Meaning::Value(shown),
+                    (Ok(Worth::Known(_)), None) if is_doubtful => Meaning::Open,
+                    (Ok(Worth::Known(value)), Some(shown)) if !is_shown_as(value, shown) => {
+                        Meaning::Disputed(value, shown)
+                    }
+                    (Ok(Worth::Known(value)), _) => Meaning::Value(value),
+                    _ => return true,
+                };
+                self.definitions[number].meaning = meaning;
+                false
+            });
+            if unsolved.len() == count {
+                break;
+            }
+        }
+        for number in unsolved {
+            let definition = &mut self.definitions[number];
+            definition.meaning = definition.shown.map_or(Meaning::Unsolved, Meaning::Value);
+        }
+    }
+
+    /// Gives a definition the value that its uses show, and evaluates the equates again.
+    pub fn overrule(
+        &mut self,
+        number: usize,
+        value: i64,
+        entries: &[Entry<'a>],
+        pointers: &[Option<i64>],
+        layout: &Layout,
+    ) {
+        let definition = &mut self.definitions[number];
+        (definition.meaning, definition.is_equate) = (Meaning::Value(value), false);
+        self.solve(entries, pointers, layout);
+    }
+
+    fn numbers(&self, name: &str) -> &[usize] {
+        self.spelling(name).map_or(&[], |name| &self.by_name[name])
+    }
+
+    /// How a name is written where it is defined, if it is.
+    pub fn spelling(&self, name: &str) -> Option<&'a str> {
+        let exact = self.by_name.get_key_value(name).map(|(&name, _)| name);
+        exact.or_else(|| self.by_lower_case.get(&name.to_ascii_lowercase()).copied())
+    }
+
+    /// Whether the listing defines a macro with this name.
+    pub fn is_macro(&self, name: &str) -> bool {
+        !self.macros.is_empty() && self.macros.contains(&name.to_ascii_lowercase())
+    }
+
+    /// The definitions of a name nearest before and after an entry.
+    fn around(&self, numbers: &[usize], entry: usize) -> [Option<usize>; 2] {
+        let after = numbers.partition_point(|&number| self.definitions[number].entry <= entry);
+        [after.checked_sub(1).map(|before| numbers[before]), numbers.get(after).copied()]
+    }
+
+    /// What `name` stands for in an entry.
+    pub fn lookup(&self, name: &str, entry: usize) -> Lookup {
+        let numbers = self.numbers(name);
+        let undefined =
+            || Lookup::Undefined(self.inferred.get(&name.to_ascii_lowercase()).copied());
+        if numbers.is_empty() || name == OPEN {
+            return if name.starts_with(['?', '+', '-']) || name.starts_with("..@") || name == "$$" {
+                Lookup::Open
+            } else {
+                undefined()
+            };
+        }
+        let near = self.around(numbers, entry);
+        let is_in_scope = |&number: &usize| {
+            self.scopes.get(entry) == Some(&self.scopes[self.definitions[number].entry])
+        };
+        let scoped =
+            near.into_iter().flatten().filter(|number| is_local(name) && is_in_scope(number));
+        let scoped: Vec<_> = scoped.collect();
+        let is_astray =
+            scoped.is_empty() && is_local(name) && (numbers.len() > 1 || !name.starts_with('_'));
+        let value = |number: usize| match self.definitions[number].meaning {
+            Meaning::Value(value) | Meaning::Disputed(value, _) => Some(value),
+            _ => None,
+        };
+        match (&scoped[..], numbers) {
+            _ if name.starts_with(['+', '-']) => Lookup::Open,
+            (&[only], _) | (_, &[only]) if !is_astray => match self.definitions[only].meaning {
+                Meaning::Value(value) => Lookup::Sure(only, value),
+                Meaning::Disputed(first, shown) => {
+                    Lookup::Among { first, rival: Some(shown), is_firm: true }
+                }
+                Meaning::Unsolved => undefined(),
+                Meaning::Text(_) | Meaning::Open => Lookup::Open,
+            },
+            _ => {
+                let is_sure = |&number: &usize| {
+                    !self.definitions[number].is_equate && value(number).is_some()
+                };
+                let is_firm = !is_astray && near.iter().flatten().all(is_sure);
+                let mut values = near.into_iter().flatten().filter_map(value);
+                values.next().map_or(Lookup::Open, |first| Lookup::Among {
+                    first,
+                    rival: values.next(),
+                    is_firm,
+                })
+            }
+        }
+    }
+
+    /// `text` with each alias replaced by what it stands for in an entry.
+    pub fn expand<'t>(&self, text: &'t str, entry: usize) -> Cow<'t, str> {
+        let mut text = Cow::Borrowed(text);
+        let (depth, length) = ALIAS_LIMITS;
+        for _ in 0..if self.has_aliases { depth } else { 0 } {
+            let longer = notation::with_words(&text, |_, word| {
+                let [before, after] = self.around(self.numbers(word), entry);
+                match self.definitions[before.or(after)?].meaning {
+                    Meaning::Text(text) if text.len() < length => Some(text.to_string()),
+                    _ => None,
+                }
+            });
+            if longer == text || longer.len() > length {
+                break;
+            }
+            text = Cow::Owned(longer);
+        }
+        text
+    }
+}
+
+/// Whether a margin that has room for 8 or 16 bits would show `value` so.
+fn is_shown_as(value: i64, shown: i64) -> bool {
+    value as u16 == shown as u16 || value < 0 && shown == value & 0xFF
+}
+
+/// Whether a definition gives text, such as a register or `[bp+4]`, where most give a number.
+fn is_alias(entry: &Entry<'_>, layout: &Layout) -> bool {
+    let text = entry.statement.operands;
+    let is_operand = text.contains('[')
+        || text.starts_with('<') && text.ends_with('>')
+        || text.to_ascii_lowercase().contains(" ptr ");
+    let is_register = text.len() == 2 && layout.model.register(&text).is_some();
+    entry.statement.directive() == Some(Directive::Alias)
+        || layout.encoder.dialect() == Dialect::Nasm && (is_operand || is_register)
+}
+
+/// Whether an equate's address column holds its value, as in most assemblers, or the address.
+fn margin_shows_values(entries: &[Entry<'_>], layout: &Layout) -> bool {
+    let none = Symbols::default();
+    let equates =
+        entries.iter().filter(|entry| entry.statement.directive() == Some(Directive::Equate));
+    let votes = equates.filter_map(|entry| {
+        let shown = i64::from(entry.address?);
+        match Evaluator::new(&none, layout, 0, None).worth(entry.statement.operands) {
+            Ok(Worth::Known(value)) if value != 0 => {
+                Some(if is_shown_as(value, shown) { 1 } else { -1 })
+            }
+            _ => None,
+        }
+    });
+    votes.sum::<i64>() > 0
+}
