@@ -13,6 +13,9 @@ use crate::diagnostic::{Diagnostic, SourceFile, Text};
 /// How many lines are tried, no two of them with the same first byte and length.
 const SAMPLE: usize = 64;
 
+/// How many more lines must agree for a habit to be believed, and the layout with that habit.
+type Habit = (usize, fn(Layout) -> Layout);
+
 /// How many sampled instructions agree with their bytes, and how many could be assembled at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Score {
@@ -82,7 +85,7 @@ pub fn successors(layout: &Layout) -> impl Iterator<Item = Layout> {
 fn refine(plain: Layout, sample: &[Text<'_>]) -> (Score, Layout) {
     // One line that gains by a bare comment is more likely to be misprinted than to have one.
     let has_semicolons = sample.iter().any(|line| line.contains(';'));
-    let habits: [(usize, fn(Layout) -> Layout); 3] = [
+    let habits: [Habit; 3] = [
         (1, |layout| match layout.order {
             ByteOrder::Words => Layout { order: ByteOrder::Memory, unit: 1, ..layout },
             _ => Layout { order: ByteOrder::Operands, ..layout },

@@ -179,7 +179,7 @@ pub fn pointers(entries: &[Entry<'_>], layout: &Layout) -> Vec<Option<i64>> {
         let here = behind;
         if entry.takes_memory() {
             let is_whole = entry.statement.operation == Operation::Instruction
-                || entry.object.len() < 3 && entry.object.len() > 0;
+                || matches!(entry.object.len(), 1 | 2);
             behind = entry.address.filter(|_| is_whole).map(|start| {
                 start.wrapping_add(entry.object.len().div_ceil(unit(entry, layout)) as u32)
             });

@@ -9,6 +9,8 @@ use crate::listing::rewrite::edited;
 use crate::listing::symbols::Meaning;
 use crate::listing::{Edit, Misprint, Reading, glyphs, notation};
 
+/// What is wrong with a line whose source is one character from making sense.
+pub const GARBLED: &str = "the source cannot be assembled";
 /// The cost of a reading that has to write the source anew.
 const REWRITTEN: usize = 6;
 /// What is added for bytes that branch into the middle of an instruction.
@@ -254,8 +256,10 @@ impl Auditor<'_> {
         let is_legible =
             !entry.object.is_unlinked() && !entry.object.cells.contains(&Cell::Illegible);
         let could_be_data =
-            entry.statement.operation != Operation::Instruction && entry.object.len() > 0;
-        let is_excused = self.judge().obstacle(entry, &entry.statement).is_some()
+            entry.statement.operation != Operation::Instruction && !entry.object.cells.is_empty();
+        let lacks_values = self.comparisons[index].as_ref().is_some_and(|it| it.notes.has_unknown);
+        let is_excused = could_be_data && lacks_values
+            || self.judge().obstacle(entry, &entry.statement).is_some()
             || entry.statement.body.is_empty();
         is_legible && !is_excused && (could_be_data || self.meaning(index).is_some())
     }
@@ -265,7 +269,7 @@ impl Auditor<'_> {
         let entry = &self.entries[index];
         let mend = self.judge().mend_source(index, entry, Reach::Everywhere)?;
         let (body, sense) = (tidy(&entry.statement.code), self.sense(index));
-        let diagnostic = Diagnostic::error("the source cannot be assembled")
+        let diagnostic = Diagnostic::error(GARBLED)
             .at(self.file, mend.edit.span.clone(), reason)
             .with_help(format!("the bytes {sense}"));
         let summary = format!("the source `{body}` cannot be assembled, and the bytes {sense}");

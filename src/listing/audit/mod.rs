@@ -165,7 +165,17 @@ impl<'a> Auditor<'a> {
                         .or_else(|| self.illegible(index, None))
                 }
             });
-        misprints.collect()
+        let mut misprints: Vec<_> = misprints.collect();
+        // A word that keeps coming up where no line can be assembled is the dialect's own.
+        let garbled = |misprint: &Misprint| {
+            let edit = misprint.readings.first()?.edits.last()?;
+            let word = self.file.text().slice(edit.span.clone()).as_str();
+            (misprint.diagnostic.message == columns::GARBLED).then_some((word, edit.text.clone()))
+        };
+        let mut counts: HashMap<_, usize> = HashMap::new();
+        misprints.iter().filter_map(garbled).for_each(|slip| *counts.entry(slip).or_default() += 1);
+        misprints.retain(|misprint| garbled(misprint).is_none_or(|slip| counts[&slip] < HABIT));
+        misprints
     }
 
     /// A misprint at an entry. The help on its readings is added to `diagnostic`.

@@ -56,8 +56,16 @@ impl Table {
     pub fn arranged(&self, object: &Object) -> Option<Object> {
         let length = object.len();
         let mut orders: Vec<Vec<usize>> = Vec::new();
-        for mask in [1, 3].into_iter().filter(|mask| object.has_words && length % (mask + 1) == 0) {
+        for mask in
+            [1, 3].into_iter().filter(|mask| object.has_words && length.is_multiple_of(mask + 1))
+        {
             orders.push((0..length).map(|at| at ^ mask).collect());
+        }
+        if let [_, _, Cell::Known(0xFF), Cell::Known(0xFF)] = object.cells[..]
+            && self.length() != 4
+        {
+            // avra prints a negative word as FFFFxxxx.
+            orders.push(vec![0, 1]);
         }
         if length > self.length() + 1 {
             // avra prints a negative byte as FFFFFFxx.
@@ -109,9 +117,10 @@ impl Judge<'_> {
     fn verdict(&self, entry: &Entry<'_>, statement: &Statement<'_>, table: &Table) -> Verdict {
         let cells = &entry.object.cells;
         let (shown, length) = (cells.len(), table.length());
-        let is_cut = shown < length
-            && (shown >= SHORTEST_CUT || table.count > 1)
-            && entry.room != Some(shown);
+        // avra shows only the first word of a list.
+        let shortest = if self.layout.unit > 1 { 2 } else { SHORTEST_CUT };
+        let is_cut =
+            shown < length && (shown >= shortest || table.count > 1) && entry.room != Some(shown);
         let is_padded = shown == length.next_multiple_of(self.layout.unit as usize);
         let is_reserve = matches!(statement.directive(), Some(Directive::Reserve(_)));
         let differences = table.differences(cells);

@@ -154,6 +154,10 @@ impl Judge<'_> {
             }
             best = if rank(&comparison) < rank(&best) { comparison } else { best };
         }
+        // One wrong digit is a misprint, whatever it makes of the bytes.
+        if notation::is_later(&printed.bytes, layout) && rank(&best) > 2 {
+            return Comparison::unchecked("it is for a later CPU");
+        }
         best
     }
 

@@ -57,7 +57,7 @@ impl Operand {
                     operand.size = Some(if lower == "by" { "byte" } else { "word" }.into())
                 }
                 "short" | "near" | "far" => operand.reach = Some(lower),
-                "offset" => operand.is_offset = true,
+                "offset" => operand.is_offset |= !text[..at].contains('['),
                 "ptr" => {}
                 _ if is_qualifier && is_register(word) => operand.segment = Some(lower),
                 _ if is_qualifier => {}
@@ -92,7 +92,7 @@ impl Operand {
                 spellings.push(format!("{OPEN}:{sum}"));
             }
         }
-        if is_memory && !self.is_offset || self.has_name && !self.is_offset {
+        if (is_memory || self.has_name) && !self.is_offset {
             let sizes = match (self.size.as_deref(), self.reach.as_deref()) {
                 (Some("dword"), _) | (_, Some("far")) if is_transfer => vec!["far"],
                 _ if matches!(mnemonic, "lea" | "lds" | "les") => vec![""],
@@ -130,13 +130,13 @@ pub fn respellings(text: &str, context: Context<'_>) -> Vec<String> {
     let bodies = bodies(&mnemonic, &operands, context);
 
     let is_string = is_among(&mnemonic, &STRINGS);
-    let written = operands.iter().filter_map(|operand| operand.segment.as_deref());
-    let written = written.filter(|&segment| !is_string || segment != "es").last();
+    let mut written = operands.iter().filter_map(|operand| operand.segment.as_deref());
+    let written = written.rfind(|&segment| !is_string || segment != "es");
     let printed = SEGMENTS.iter().find(|(_, byte)| {
         context
             .bytes
             .iter()
-            .take_while(|&&byte| byte >= 0xF0 || byte & 0xE7 == 0x26)
+            .take_while(|&&byte| matches!(byte, 0xF0 | 0xF2 | 0xF3) || byte & 0xE7 == 0x26)
             .any(|printed| printed == byte)
     });
     let has_name = operands.iter().any(|operand| operand.has_name && !operand.is_offset);

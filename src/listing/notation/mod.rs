@@ -52,7 +52,16 @@ pub fn spelling(text: &str, layout: &Layout) -> String {
 pub fn respellings(text: &str, context: Context<'_>) -> Vec<String> {
     match context.layout.encoder.dialect() {
         Dialect::Nasm => masm::respellings(text, context),
-        Dialect::Zilog => intel8080::respellings(text),
+        Dialect::Zilog => {
+            let texts = intel8080::respellings(text);
+            let wrapped: Vec<_> = texts
+                .iter()
+                .map(String::as_str)
+                .chain([text])
+                .filter_map(wrapped_displacement)
+                .collect();
+            [texts, wrapped].concat()
+        }
         Dialect::Mos => mos::respellings(text),
         Dialect::Avrasm => avr::respellings(text),
     }
@@ -71,6 +80,11 @@ pub fn whole(bytes: &[u8], here: i64, layout: &Layout) -> Option<Instruction> {
 /// Whether `bytes` are one instruction.
 pub fn is_whole(bytes: &[u8], layout: &Layout) -> bool {
     whole(bytes, 0, layout).is_some()
+}
+
+/// Whether `bytes` start with a prefix of the 80386, which assemblers use unless told not to.
+pub fn is_later(bytes: &[u8], layout: &Layout) -> bool {
+    layout.encoder.dialect() == Dialect::Nasm && matches!(bytes, [0x0F | 0x64..=0x67, _, ..])
 }
 
 /// Whether `bytes` start with an instruction.
@@ -112,6 +126,13 @@ pub fn with_words(text: &str, mut replace: impl FnMut(usize, &str) -> Option<Str
         }
     }
     result + &text[copied..]
+}
+
+/// A Z80 instruction whose displacement is negative on 16 bits, as old assemblers count.
+fn wrapped_displacement(text: &str) -> Option<String> {
+    let lower = text.to_ascii_lowercase();
+    let at = lower.find("(ix+").or(lower.find("(iy+"))? + "(ix".len();
+    Some(format!("{}-65536{}", &text[..at], &text[at..]))
 }
 
 fn marked_as_hex(text: &str, layout: &Layout) -> String {

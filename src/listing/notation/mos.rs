@@ -1,6 +1,6 @@
 //! The 6502's operands in magazines, ca65 and DASM.
 
-use super::{OPEN, has_name, split};
+use super::{OPEN, has_name, split, with_words};
 
 const ALIASES: [(&str, &str); 2] = [("bge", "bcs"), ("blt", "bcc")];
 
@@ -23,6 +23,13 @@ pub fn respellings(text: &str) -> Vec<String> {
         .strip_prefix('*')
         .filter(|rest| rest.starts_with(char::is_alphanumeric))
         .unwrap_or(operand);
+    // as65's names for `<` and `>`.
+    let operand = with_words(operand, |at, word| {
+        let is_prefix = operand[at + word.len()..].starts_with([' ', '~']);
+        let operator =
+            [("lo", "low "), ("hi", "high ")].into_iter().find(|(name, _)| *name == word);
+        operator.filter(|_| is_prefix).map(|(_, operator)| operator.to_owned())
+    });
     let mut operand = operand.replace('[', "(").replace(']', ")");
     if operand.starts_with([':', '+', '-']) && operand.trim_matches([':', '+', '-']).is_empty()
         || operand.contains("::")

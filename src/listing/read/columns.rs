@@ -4,18 +4,16 @@
 //! bytes could end is scored, and the best one is taken.
 
 use super::margin::{PrintedAddress, is_apart, is_like_a_line_number, is_mark, line_number, words};
-use super::object::{Cell, Object, Quality};
-use super::{ByteOrder, Counter, Directive, Layout, Operation, Statement};
+use super::object::{Object, Quality};
+use super::plausibility::{self, CERTAIN, CONVINCING, Evidence};
+use super::{ByteOrder, Counter, Directive, Layout, Statement};
 use crate::cpu::Dialect;
 use crate::diagnostic::Text;
-use crate::listing::notation;
 
 /// The most words before a line's source.
 const WIDEST: usize = 80;
 /// How many words that pass for hex may turn out to be source.
 const DOUBTFUL: usize = 5;
-/// The score of a split that leaves a known operation, with nothing against it.
-const CONVINCING: i32 = 8;
 
 /// One line, in columns.
 #[derive(Clone, Debug)]
@@ -261,7 +259,7 @@ impl<'l> Splitter<'l> {
             if best.as_ref().is_none_or(|best| split.score > best.score) {
                 best = Some(split);
             }
-            if best.as_ref().is_some_and(|best| best.score >= CONVINCING + 5) {
+            if best.as_ref().is_some_and(|best| best.score >= CERTAIN) {
                 break;
             }
         }
@@ -305,58 +303,19 @@ impl<'l> Splitter<'l> {
             statement,
         };
 
-        let damaged =
-            qualities.iter().filter(|&&quality| quality == Quality::Damaged).count() as i32;
         let is_flag = |at: &usize| rest.words[*at].len() == 1;
-        score -= 2 * damaged
-            + 4 * (1..count).filter(|at| rest.is_apart(*at) && !is_flag(at)).count() as i32;
-        score += if rest.is_apart(count) { 2 } else { 0 };
-        score += match statement.operation {
-            Operation::Blank if source.is_empty() => {
-                if damaged == 0 && number.is_none() {
-                    7
-                } else {
-                    0
-                }
-            }
-            Operation::Blank => 6,
-            Operation::Unknown => i32::from(count == 0 && statement.lone_name().is_some()) * 3,
-            // `12 DB 34 56` is more likely to be the rest of a table.
-            _ if rest.is_all_hex()
-                && !rest.is_apart(count)
-                && rest.words.len() > count + 2 + usize::from(number.is_some()) =>
-            {
-                0
-            }
-            _ => {
-                CONVINCING + self.fit(&row) - i32::from(statement.code.len() > statement.body.len())
-            }
+        let falls_in_gap = rest.is_apart(count);
+        // Only where spacing is lost can `12 DB 12` be a byte and its directive.
+        let is_directive =
+            statement.is_data() && after.words.len() == 2 && !rest.line.trim().contains("  ");
+        let evidence = Evidence {
+            qualities,
+            inner_gaps: (1..count).filter(|at| rest.is_apart(*at) && !is_flag(at)).count(),
+            falls_in_gap,
+            could_be_table: rest.is_all_hex() && !falls_in_gap && !is_directive && number.is_none(),
+            is_bare: source.is_empty(),
         };
-        Split { score, row, number }
-    }
-
-    /// 3 if a row has as many bytes as its statement needs, -3 if not, and 0 if it is hard to say.
-    fn fit(&self, row: &Row<'_>) -> i32 {
-        let object = row.object(self.layout);
-        let fits = match row.statement.operation {
-            Operation::Instruction | Operation::Directive(Directive::Values(_))
-                if object.is_empty() =>
-            {
-                false
-            }
-            _ if object.damage.is_some() || object.is_abridged => return 0,
-            Operation::Instruction => {
-                let byte = |cell: &Cell| cell.known().unwrap_or(0);
-                notation::is_whole(&object.cells.iter().map(byte).collect::<Vec<_>>(), self.layout)
-            }
-            Operation::Directive(Directive::Values(width))
-                if object.len() == width * row.statement.operands.operands().len() =>
-            {
-                true
-            }
-            _ => return 0,
-        };
-        if fits { 3 } else { -3 }
+        Split { score: score + plausibility::score(&row, &evidence, self.layout), row, number }
     }
 }
 

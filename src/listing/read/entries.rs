@@ -64,7 +64,7 @@ impl<'a> Entry<'a> {
         let is_reserve = matches!(self.statement.directive(), Some(Directive::Reserve(_)));
         let can =
             self.statement.directive().is_none_or(|it| it.is_data() || it == Directive::Other);
-        self.printed.is_some() && can && (is_reserve || !self.object.is_empty())
+        self.printed.is_some() && can && (is_reserve || !self.object.is_absent())
     }
 
     /// Its code pointer.
@@ -78,7 +78,7 @@ impl<'a> Entry<'a> {
     }
 
     fn is_sourceless(&self) -> bool {
-        self.statement.operation == Operation::Blank && !self.object.is_empty()
+        self.statement.operation == Operation::Blank && !self.object.is_absent()
     }
 }
 
@@ -196,8 +196,8 @@ impl<'a> Reader<'a, '_> {
         match (row.address, offset) {
             (Some(_), Some(offset)) if offset == shown => {}
             // 64tass leaves out rows that repeat.
-            (Some(_), Some(offset))
-                if !is_next && (shown..shown + MOST_SKIPPED).contains(&offset) =>
+            (Some(address), Some(offset))
+                if address.prefix == ">" && (shown..shown + MOST_SKIPPED).contains(&offset) =>
             {
                 last.object.skip_to(offset)
             }

@@ -135,7 +135,7 @@ fn skim(line: Text<'_>, counter: Counter) -> Option<(PrintedAddress<'_>, Object)
     }
     let source = words.find(|word| !is_mark(word))?;
     let object = Object::read(&column, ByteOrder::Memory);
-    (object.len() > 0 && !source.starts_with(|c: char| c.is_ascii_digit()))
+    (!object.cells.is_empty() && !source.starts_with(|c: char| c.is_ascii_digit()))
         .then_some((address, object))
 }
 

@@ -6,6 +6,7 @@ mod entries;
 mod layout;
 mod margin;
 mod object;
+mod plausibility;
 mod statement;
 
 pub use columns::{Row, Splitter, order_of};

@@ -173,6 +173,11 @@ impl Object {
             match high {
                 '[' => self.offsets.push(self.cells.len()),
                 '(' | ')' => is_relative = high == '(',
+                // A lone byte of an address is cut to fit, so the source cannot say what it is.
+                ']' if self.offsets.last().is_some_and(|start| start + 1 == self.len()) => {
+                    self.cells.pop();
+                    self.cells.push(Cell::Relocatable);
+                }
                 ']' => {}
                 _ => {
                     let low = characters.next_if(|&(_, low)| !matches!(low, '[' | ']'));
@@ -215,7 +220,7 @@ impl Object {
     }
 
     /// Whether the line has no object column.
-    pub fn is_empty(&self) -> bool {
+    pub fn is_absent(&self) -> bool {
         self.cells.is_empty() && self.span.is_empty()
     }
 

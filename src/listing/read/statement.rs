@@ -38,11 +38,12 @@ impl<'a> Statement<'a> {
         let code = uncommented(source, layout.encoder.dialect()).trim();
         let end = code.find(|c: char| c.is_whitespace() || ":=".contains(c)).unwrap_or(code.len());
         let (first, rest) = (code.slice(..end), code.slice(end..).trim());
-        let is_segment = first.len() == 2
-            && layout.encoder.dialect() == Dialect::Nasm
-            && layout.encoder.knows(&first);
+        let is_segment = first.len() == 2 && layout.encoder.dialect() == Dialect::Nasm;
+        // Neither `CS: LODSB` nor ca65's `bne :-` starts with a label.
+        let is_operation =
+            (is_segment || !code[end..].starts_with(':')) && layout.encoder.knows(&first);
         let is_name = is_label(&first);
-        if is_name && rest.starts_with(':') && !rest.starts_with(":=") && !is_segment {
+        if is_name && rest.starts_with(':') && !rest.starts_with(":=") && !is_operation {
             let body = rest.slice(rest.len() - rest.trim_start_matches(':').len()..).trim();
             return Self {
                 label: Some(first).filter(|label| !label.is_empty()),
@@ -60,7 +61,10 @@ impl<'a> Statement<'a> {
         };
         if is_name && may_be_label {
             let labelled = Self::unlabelled(rest, layout);
-            if !matches!(labelled.operation, Operation::Blank | Operation::Unknown) {
+            // In `ASSUME CS:CODE` the segment is no prefix.
+            let is_qualifier = labelled.operands.starts_with(':');
+            if !matches!(labelled.operation, Operation::Blank | Operation::Unknown) && !is_qualifier
+            {
                 return Self { label: Some(first), code, ..labelled };
             }
         }
