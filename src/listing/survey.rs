@@ -85,11 +85,18 @@ pub fn successors(layout: &Layout) -> impl Iterator<Item = Layout> {
 fn refine(plain: Layout, sample: &[Text<'_>]) -> (Score, Layout) {
     // One line that gains by a bare comment is more likely to be misprinted than to have one.
     let has_semicolons = sample.iter().any(|line| line.contains(';'));
+    // A word that stands apart from its opcode has its high byte first, unless lines show otherwise.
+    let cells = |line: &Text<'_>, order| {
+        let layout = Layout { order, ..plain };
+        Splitter::new(&layout).split(*line).object(&layout).cells
+    };
+    let has_words = plain.order == ByteOrder::Memory
+        && sample
+            .iter()
+            .any(|line| cells(line, ByteOrder::Memory) != cells(line, ByteOrder::Operands));
+    let plain = if has_words { Layout { order: ByteOrder::Operands, ..plain } } else { plain };
     let habits: [Habit; 3] = [
-        (1, |layout| match layout.order {
-            ByteOrder::Words => Layout { order: ByteOrder::Memory, unit: 1, ..layout },
-            _ => Layout { order: ByteOrder::Operands, ..layout },
-        }),
+        (1, |layout| Layout { order: ByteOrder::Memory, unit: 1, ..layout }),
         (1, |layout| Layout { radix: Radix::Hex, ..layout }),
         (1 + usize::from(has_semicolons || sample.len() > 16), |layout| Layout {
             comments: Comments::Bare,
@@ -99,7 +106,8 @@ fn refine(plain: Layout, sample: &[Text<'_>]) -> (Score, Layout) {
     let mut best = (score(&plain, sample), plain);
     for (least_gain, habit) in habits {
         let layout = habit(best.1);
-        if best.0.agreeing + least_gain > sample.len() {
+        // No habit can bring more lines to agree than there are, and for the wrong CPU few assemble.
+        if best.0.agreeing + least_gain > sample.len() || best.0.assembled == 0 {
             continue;
         }
         let score = score(&layout, sample);

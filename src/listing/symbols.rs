@@ -69,6 +69,8 @@ pub struct Symbols<'a> {
     /// Values that uses show, by name in lower case.
     pub inferred: HashMap<String, i64>,
     macros: HashSet<String>,
+    /// The first code pointer, which is NASM's `$$` unless there are several sections.
+    start: Option<i64>,
     has_aliases: bool,
     pub has_procedures: bool,
 }
@@ -80,7 +82,9 @@ fn is_local(name: &str) -> bool {
 impl<'a> Symbols<'a> {
     /// Collects the names of `entries`. `pointers` has the code pointer of each, where it is known.
     pub fn collect(entries: &[Entry<'a>], pointers: &[Option<i64>], layout: &Layout) -> Self {
-        let mut symbols = Self::default();
+        let start =
+            entries.iter().find(|entry| entry.takes_memory()).map(|entry| entry.here(layout));
+        let mut symbols = Self { start, ..Self::default() };
         let margin_shows_values = margin_shows_values(entries, layout);
         let mut scope = 0;
         for (index, entry) in entries.iter().enumerate() {
@@ -239,6 +243,9 @@ impl<'a> Symbols<'a> {
         let numbers = self.numbers(name);
         let undefined =
             || Lookup::Undefined(self.inferred.get(&name.to_ascii_lowercase()).copied());
+        if let ("$$", Some(first)) = (name, self.start) {
+            return Lookup::Among { first, rival: None, is_firm: false };
+        }
         if numbers.is_empty() || name == OPEN {
             return if name.starts_with(['?', '+', '-']) || name.starts_with("..@") || name == "$$" {
                 Lookup::Open

@@ -7,6 +7,7 @@ mod c_example;
 mod check;
 mod gen_8086;
 mod layers;
+mod listing;
 mod mailbox;
 mod manifest;
 mod process;

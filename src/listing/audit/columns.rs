@@ -38,7 +38,9 @@ impl Auditor<'_> {
         bytes: Option<&[u8]>,
         cost: usize,
     ) -> Reading {
-        let code = self.entries[index].statement.code;
+        let statement = &self.entries[index].statement;
+        let end = statement.endings(self.layout.comments)[0].body.span().end;
+        let code = self.file.text().slice(statement.code.span().start..end);
         let text = format!(
             "`{}`",
             tidy(&format!("{} {}", edited(self.hex(index), &edits), edited(code, &edits)))
@@ -75,7 +77,8 @@ impl Auditor<'_> {
         let entry = &self.entries[index];
         let bytes = entry.bytes(self.layout)?;
         let Mend { edit, cost } = mend.or_else(|| {
-            let (body, text) = (entry.statement.body, self.transcribe(index, &bytes)?);
+            let body = entry.statement.endings(self.layout.comments)[0].body;
+            let text = self.transcribe(index, &bytes)?;
             let is_right = self.judge().fits(index, entry, &text);
             is_right.then(|| Mend { edit: Edit { span: body.span(), text }, cost: REWRITTEN })
         })?;

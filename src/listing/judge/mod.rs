@@ -155,6 +155,8 @@ impl<'s> Judge<'s> {
         ];
         let mut others =
             others.into_iter().filter(|&(_, applies)| applies).map(|(trust, _)| attempt(trust));
-        others.find(Comparison::agrees).unwrap_or(first)
+        // A line that cannot be assembled without a guess is not known to be wrong.
+        let is_decisive = |other: &Comparison| !matches!(other.verdict, Verdict::Differs(_));
+        others.find(is_decisive).unwrap_or(first)
     }
 }

@@ -43,6 +43,8 @@ pub fn spelling(text: &str, layout: &Layout) -> String {
     // objdump names a target after its address.
     let named = text.rfind(" <").filter(|_| text.ends_with('>') && layout.address_width.is_none());
     let text = &text[..named.unwrap_or(text.len())];
+    // M80 marks an external name.
+    let text = text.strip_suffix("##").unwrap_or(text);
     let text =
         if layout.radix == Radix::Hex { marked_as_hex(text, layout) } else { text.to_owned() };
     if layout.unit < layout.model.code_unit { avr::from_objdump(&text) } else { text }

@@ -217,7 +217,13 @@ impl<'l> Splitter<'l> {
             hex = rest.words.to_vec();
             rest = rest.skip(hex.len());
         }
-        // MASM prints a lone `=` before an equate that has no number.
+        // Before an equate that has no number, MASM prints a lone `=` or its text.
+        if let [sign, _, _, word, ..] = rest.words
+            && sign.as_str() == "="
+            && word.eq_ignore_ascii_case("equ")
+        {
+            rest = rest.skip(2);
+        }
         let statement =
             Statement::read(self.unmarked(rest.skip_if(|word| word == "=")).text(), self.layout);
         Row {

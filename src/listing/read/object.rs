@@ -109,13 +109,16 @@ impl Object {
                 && (pair.iter().all(u8::is_ascii_hexdigit) || placeholder(pair).is_some())
         };
         let mut runs = digits.as_bytes().split(|&byte| is_bracket(byte));
-        if digits.len() >= 2 && runs.all(|run| run.chunks(2).all(is_pair)) {
+        // ca65's `rr` stands alone, and `rrca` is a mnemonic.
+        let is_lettered = digits.len() > 2 && digits.contains(['r', 'x']);
+        if digits.len() >= 2 && !is_lettered && runs.all(|run| run.chunks(2).all(is_pair)) {
             return Some(Quality::Sound);
         }
         let is_stranger = |&c: &char| hex_digit(c).is_none() && !matches!(c, '[' | ']');
         let is_label = word.ends_with(':') && !word.starts_with(|c: char| c.is_ascii_digit());
         let is_near = word.chars().filter(is_stranger).count() <= 1 && word.chars().count() >= 2;
-        (is_near && !is_label && !word.starts_with(';')).then_some(Quality::Damaged)
+        (is_near && !is_label && !word.starts_with(';') && !word.ends_with(','))
+            .then_some(Quality::Damaged)
     }
 
     /// Reads words that the column [admits](Self::admits).

@@ -55,7 +55,10 @@ impl<'a> Statement<'a> {
             |text: Text<'_>| Directive::named(&operation_word(text)) == Some(Directive::Equate);
         let may_be_label = match plain.operation {
             Operation::Unknown => true,
-            Operation::Instruction => rest.contains(char::is_whitespace) && is_equate(rest),
+            // `LDA =0` is an immediate.
+            Operation::Instruction => {
+                is_equate(rest) && rest.first_word().0 == operation_word(rest)
+            }
             Operation::Directive(Directive::Other | Directive::Remark | Directive::Segment) => true,
             _ => is_equate(rest) && !first.starts_with('*'),
         };

@@ -1,0 +1,72 @@
+//! How well a split of a line into bytes and source reads.
+
+use super::object::Quality;
+use super::{Cell, Directive, Layout, Operation, Row};
+use crate::listing::notation;
+
+/// The score of a split that leaves a known operation, with nothing for or against it.
+pub const CONVINCING: i32 = 8;
+/// What a split gains by giving a statement as many bytes as it needs, or loses by not.
+const FIT: i32 = 3;
+/// What it gains by falling in a wide gap, and loses for each damaged word.
+const HINT: i32 = 2;
+/// A score that no other split of the line will beat.
+pub const CERTAIN: i32 = CONVINCING + FIT + HINT;
+
+/// What the line shows of a split besides its columns.
+pub struct Evidence<'q> {
+    /// Those of the words taken for bytes.
+    pub qualities: &'q [Quality],
+    /// How many wide gaps lie among those words.
+    pub inner_gaps: usize,
+    pub falls_in_gap: bool,
+    /// Whether the line is all hex, and the source side could be the rest of a table.
+    pub could_be_table: bool,
+    /// Whether the source side has nothing, not even a comment.
+    pub is_bare: bool,
+}
+
+/// The score of a split. More is better.
+pub fn score(row: &Row<'_>, evidence: &Evidence<'_>, layout: &Layout) -> i32 {
+    let statement = &row.statement;
+    let damaged = evidence.qualities.iter().filter(|&&it| it == Quality::Damaged).count() as i32;
+    // A label such as `BASE` or `L1` passes for damaged hex, and has a gap after it too.
+    let ends_in_name = evidence.qualities.last() == Some(&Quality::Damaged)
+        && row.hex.last().is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let is_nameless = statement.word.span().start == statement.code.span().start;
+    let sense = match statement.operation {
+        Operation::Blank if damaged > 0 => 0,
+        Operation::Blank if evidence.is_bare && row.is_numbered => 0,
+        Operation::Blank => CONVINCING - 2 + i32::from(evidence.is_bare),
+        Operation::Unknown if row.hex.is_empty() && statement.lone_name().is_some() => FIT,
+        Operation::Unknown => 0,
+        Operation::Directive(Directive::Equate | Directive::Label)
+            if is_nameless && statement.word.starts_with(|c| c != '.') && !row.hex.is_empty() =>
+        {
+            0
+        }
+        _ if evidence.could_be_table => 0,
+        _ => CONVINCING + fit(row, layout) - i32::from(statement.code.len() > statement.body.len()),
+    };
+    let gap = i32::from(evidence.falls_in_gap && !ends_in_name);
+    sense + HINT * (gap - damaged - 2 * evidence.inner_gaps as i32)
+}
+
+fn fit(row: &Row<'_>, layout: &Layout) -> i32 {
+    let object = row.object(layout);
+    let listed = |width: usize| width * row.statement.operands.operands().len();
+    let fits = match row.statement.operation {
+        Operation::Instruction | Operation::Directive(Directive::Values(_))
+            if object.is_absent() =>
+        {
+            false
+        }
+        Operation::Directive(Directive::Values(width)) if object.len() == listed(width) => true,
+        Operation::Instruction if object.damage.is_none() => {
+            let byte = |cell: &Cell| cell.known().unwrap_or(0);
+            notation::is_whole(&object.cells.iter().map(byte).collect::<Vec<_>>(), layout)
+        }
+        _ => return 0,
+    };
+    if fits { FIT } else { -FIT }
+}
