@@ -17,6 +17,7 @@ mod image;
 mod library;
 mod listing;
 mod machine;
+mod play;
 mod positions;
 mod reference;
 mod report;

@@ -36,8 +36,7 @@ impl EngineArgs {
     /// The files that it may be loaded from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let manifest = self.name.rsplit_once('@').map_or(&*self.name, |(path, _)| path);
-        let flagged = self.flags.image.iter().chain(&self.flags.symbols).map(PathBuf::as_path);
-        flagged.chain([Path::new(manifest)])
+        self.flags.files().chain([Path::new(manifest)])
     }
 
     /// How to name it again.
@@ -46,7 +45,7 @@ impl EngineArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct EngineFlags {
     /// The ROM or listing that the manifest names but does not ship
     #[arg(long, value_name = "FILE", help_heading = "Engine")]
@@ -95,6 +94,16 @@ impl EngineFlags {
         let opened = engine::open(name, &self.options())?;
         opened.warnings.iter().for_each(terminal::tell);
         Ok(opened.blueprint)
+    }
+
+    /// The files that the flags name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.image.iter().chain(&self.symbols).map(PathBuf::as_path)
+    }
+
+    /// These flags for another engine, which has files of its own.
+    pub fn with_files(&self, image: Option<PathBuf>, symbols: Option<PathBuf>) -> Self {
+        Self { image, symbols, ..self.clone() }
     }
 
     /// What the flags say.

@@ -14,11 +14,13 @@ mod moves;
 mod mutate;
 mod options;
 mod perft;
+mod play;
 mod positions;
 mod reports;
 mod search;
 mod terminal;
 mod trace;
+mod uci;
 
 use std::process::ExitCode;
 
@@ -65,6 +67,10 @@ enum Command {
     Listing(listing::Args),
 
     // Playing
+    /// Referee games between two engines, or play one yourself
+    Play(play::Args),
+    /// Be a UCI engine, for a GUI or a match runner
+    Uci(uci::Args),
 
     // Setting up
     /// List the bundled engines and their variants
@@ -93,6 +99,8 @@ impl Command {
             Self::Listing(args) => listing::run(&args),
 
             // Playing
+            Self::Play(args) => play::run(&args),
+            Self::Uci(args) => uci::run(&args),
 
             // Setting up
             Self::Engines(args) => engines::run(&args),

@@ -20,6 +20,7 @@ pub mod repair;
 pub mod search;
 pub mod trace;
 
+pub use explain::{add_crash, reason_against};
 pub use finding::{Finding, FindingKind, Note, SquareMap};
 pub use invocation::Invocation;
 pub use limit::Limit;

@@ -34,6 +34,18 @@ pub fn perft(
     jobs: NonZeroUsize,
     invocation: &Invocation,
 ) -> Result<Count, EngineError> {
+    perft_until(engine, root, depth, jobs, invocation, &|| false)
+}
+
+/// The same, but the host's walk fails as soon as `should_stop` holds.
+pub fn perft_until(
+    engine: &dyn Blueprint,
+    root: &Position,
+    depth: u32,
+    jobs: NonZeroUsize,
+    invocation: &Invocation,
+    should_stop: &(dyn Fn() -> bool + Sync),
+) -> Result<Count, EngineError> {
     let mut count = Count { is_complete: true, ..Count::default() };
     if depth == 0 {
         count.divide = Divide { moves: Some(Vec::new()), total: 1 };
@@ -61,7 +73,8 @@ pub fn perft(
             (listed.cost, listed.leaves.is_some(), listed.fault);
         let mut counts = Vec::new();
         let work = |driver: &mut Box<dyn Driver + '_>, mv| {
-            Ok((mv, Walk::new(&mut **driver).attempt(|walk| walk.below_root(root, mv, depth))?))
+            let walk = Walk { should_stop, ..Walk::new(&mut **driver) };
+            Ok((mv, walk.attempt(|walk| walk.below_root(root, mv, depth))?))
         };
         let take = |(mv, branch): (Move, Branch)| {
             count.cost += branch.cost;
@@ -120,13 +133,14 @@ struct Branch {
 
 struct Walk<'d> {
     driver: &'d mut dyn Driver,
+    should_stop: &'d dyn Fn() -> bool,
     line: Vec<Move>,
     lapse: Option<(EngineFault, Vec<Move>)>,
 }
 
 impl<'d> Walk<'d> {
     fn new(driver: &'d mut dyn Driver) -> Self {
-        Self { driver, line: Vec::new(), lapse: None }
+        Self { driver, should_stop: &|| false, line: Vec::new(), lapse: None }
     }
 
     fn attempt(
@@ -163,6 +177,9 @@ impl<'d> Walk<'d> {
     }
 
     fn leaves(&mut self, position: &Position, depth: u32) -> Result<u64, EngineError> {
+        if (self.should_stop)() {
+            return Err(EngineError::Failed("the count was stopped".to_owned()));
+        }
         let moves = self.driver.moves()?;
         self.note_lapse();
         if depth == 1 {

@@ -35,6 +35,11 @@ pub trait Blueprint: Sync {
         None
     }
 
+    /// Where its games start, if not where chess does.
+    fn opening(&self) -> Option<Position> {
+        None
+    }
+
     /// Its machine code, if it is emulated.
     fn program(&self) -> Option<&Program> {
         None

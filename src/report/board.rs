@@ -1,20 +1,33 @@
 //! A chess board in plain characters.
 
-use crate::chess::{Piece, Position, Square};
+use crate::chess::{Color, Piece, Position, Square};
 
 /// The nine lines of a diagram, from White's side. All are equally wide.
 pub fn diagram(position: &Position) -> Vec<String> {
+    diagram_for(position, Color::White)
+}
+
+/// The same, as the player of `side` sees it.
+pub fn diagram_for(position: &Position, side: Color) -> Vec<String> {
+    let files = (0..8).map(move |file| side.relative_rank(file));
+    let letters: String = files.clone().flat_map(|file| [' ', (b'a' + file).into()]).collect();
     let rank = |rank: u8| {
-        let squares = (0..8).filter_map(|file| Square::new(file, rank));
+        let rank = side.relative_rank(rank);
+        let squares = files.clone().filter_map(|file| Square::new(file, rank));
         let men = squares.map(|square| position.piece_at(square).map_or('.', Piece::letter));
         men.fold(format!("{} ", rank + 1), |line, man| format!("{line} {man}"))
     };
-    (0..8).rev().map(rank).chain(["   a b c d e f g h".to_owned()]).collect()
+    (0..8).rev().map(rank).chain([format!("  {letters}")]).collect()
 }
 
 /// A diagram, indented, with `beside` written down its right side.
 pub fn with_caption(position: &Position, beside: &[String]) -> String {
+    captioned(diagram(position), beside)
+}
+
+/// The same, for a diagram that is drawn already.
+pub fn captioned(diagram: Vec<String>, beside: &[String]) -> String {
     let mut beside = beside.iter().map(String::as_str);
     let line = |line| format!("  {line}    {}", beside.next().unwrap_or("")).trim_end().to_owned();
-    diagram(position).into_iter().map(line).map(|line| line + "\n").collect()
+    diagram.into_iter().map(line).map(|line| line + "\n").collect()
 }

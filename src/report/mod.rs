@@ -15,6 +15,7 @@ pub mod lists;
 pub mod mutate;
 pub mod page;
 pub mod perft;
+pub mod play;
 pub mod search;
 pub mod suite;
 pub mod text;

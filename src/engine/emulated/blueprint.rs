@@ -99,6 +99,10 @@ impl Blueprint for Emulated {
         self.description.search.as_ref().map(|search| search.offer.clone())
     }
 
+    fn opening(&self) -> Option<Position> {
+        self.description.opening
+    }
+
     fn program(&self) -> Option<&Program> {
         Some(&self.program)
     }

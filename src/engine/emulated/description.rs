@@ -5,9 +5,9 @@ use super::layout::Layout;
 use super::manifest::{Node, Table, read_rules};
 use super::script::{Hook, Routine, Scope, Trigger};
 use super::search::{Context, Search};
-use crate::chess::Rules;
+use crate::chess::{FenError, Position, Rules};
 use crate::diagnostic::Flaw;
-use crate::engine::Access;
+use crate::engine::{Access, EngineError};
 
 /// How to drive one engine.
 #[derive(Debug)]
@@ -19,10 +19,13 @@ pub struct Description {
     pub stubs: Vec<Hook>,
     pub boot: Routine,
     pub setup: Routine,
-    pub generator: Generator,
+    /// `None` for an engine that only chooses a move, and lists none.
+    generator: Option<Generator>,
     pub make: Option<Routine>,
     pub unmake: Option<Routine>,
     pub search: Option<Search>,
+    /// Where its games start, if not where chess does.
+    pub opening: Option<Position>,
 }
 
 impl Description {
@@ -40,8 +43,12 @@ impl Description {
         })?;
 
         let mut with_move = scope.with_move();
-        let moves = root.require("moves")?.table(generate::KEYS)?;
-        let mut generator = Generator::read(moves, &layout, rules, &mut with_move)?;
+        if root.get("search").is_none() || root.get("make").is_some() {
+            root.require("moves")?;
+        }
+        let moves = root.optional("moves", |node| node.table(generate::KEYS))?;
+        let read_generator = |table| Generator::read(table, &layout, rules, &mut with_move);
+        let mut generator = moves.map(read_generator).transpose()?;
         let make =
             root.optional("make", |node| node.table(&[Routine::KEYS, &["read-back"]].concat()))?;
         let access = match make {
@@ -51,19 +58,35 @@ impl Description {
         let make = make.map(|table| Routine::read(table, &mut with_move)).transpose()?;
         let unmake = root.optional("unmake", |node| plain(node, &mut with_move))?;
         let verbs: &[&str] = if make.is_some() { &["make", "unmake"] } else { &["unmake"] };
-        generator.read_test(moves, &[Routine::VERBS, verbs].concat(), &mut with_move)?;
+        if let Some((generator, moves)) = generator.as_mut().zip(moves) {
+            generator.read_test(moves, &[Routine::VERBS, verbs].concat(), &mut with_move)?;
+        }
 
-        let context = Context { layout: &layout, rules, moves: &generator.format };
+        let moves = generator.as_ref().map(|generator| &generator.format);
+        let context = Context { layout: &layout, rules, moves };
         let search = root.optional("search", |node| Search::read(node, context, &scope))?;
 
+        let opening = root.optional("start", |node| {
+            node.text()?.parse().map_err(|error: FenError| node.flaw(error.to_string()))
+        })?;
+
         let setup = setup.unwrap_or_default();
-        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake, search })
+        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake, search, opening })
+    }
+
+    /// How its moves are found.
+    #[inline]
+    pub fn generator(&self) -> Result<&Generator, EngineError> {
+        let none = "the engine lists no moves, as its manifest has no `[moves]`; it can only be \
+            used with `search`, `play` and `uci`";
+        self.generator.as_ref().ok_or_else(|| EngineError::Failed(none.to_owned()))
     }
 
     /// The software interrupts that some hook stands in for.
     pub fn interrupts(&self) -> impl Iterator<Item = u8> {
-        let routines = [&self.boot, &self.setup, &self.generator.routine];
-        let routines = routines.into_iter().chain(&self.make).chain(&self.unmake);
+        let routines = [&self.boot, &self.setup].into_iter();
+        let routines = routines.chain(self.generator.as_ref().map(|generator| &generator.routine));
+        let routines = routines.chain(&self.make).chain(&self.unmake);
         let routines = routines.chain(self.search.as_ref().map(|search| &search.routine));
         let hooks = routines.flat_map(|routine| &routine.hooks).chain(&self.stubs);
         hooks.filter_map(|hook| match hook.trigger {

@@ -52,7 +52,7 @@ impl<'a> Running<'a> {
 
     /// Has the engine list the moves at the end of the line.
     fn generate(&mut self) -> Result<&[Move], EngineError> {
-        let (generator, guest) = (&self.description.generator, &mut self.guest);
+        let (generator, guest) = (self.description.generator()?, &mut self.guest);
         let listed = &mut self.lists[self.line.length()];
         (listed.is_current, listed.cursor) = (false, 0);
         generator.collect(guest, &mut listed.records)?;

@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "description",
     "cpu",
     "clock-hz",
+    "start",
     "squares",
     "load",
     "defines",

@@ -55,14 +55,17 @@ struct NodeFields {
 pub struct Context<'a> {
     pub layout: &'a Layout,
     pub rules: Rules,
-    /// The format of `[moves]`.
-    pub moves: &'a MoveFormat,
+    /// The format of `[moves]`, if there is that table.
+    pub moves: Option<&'a MoveFormat>,
 }
 
 impl Context<'_> {
     fn read_move(self, table: Table<'_>, scope: &Scope<'_>) -> Result<MoveFormat, Flaw> {
         table.require("from").and(table.require("to"))?;
-        self.moves.read_another(table, self.layout, self.rules, scope)
+        match self.moves {
+            Some(moves) => moves.read_another(table, self.layout, self.rules, scope),
+            None => MoveFormat::read(table, self.layout, self.rules, scope),
+        }
     }
 }
 

@@ -1,0 +1,117 @@
+//! The terminal board, at which a person plays.
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+
+use anyhow::Context;
+
+use crate::chess::Color;
+use crate::cli::options::Format;
+use crate::cli::terminal;
+use crate::play::human::{self, Wish};
+use crate::play::{Ending, Game, Table, move_number};
+use crate::report::play::{board, last_move, result};
+use crate::report::text::printable;
+
+/// More bytes than any move or word has.
+const LONGEST_LINE: u64 = 1024;
+
+/// Plays a game until it ends or the person leaves. `save` is given it before each wait, so that
+/// Ctrl-C loses nothing.
+pub fn play(
+    table: &mut Table<'_>,
+    game: &mut Game,
+    format: Format,
+    save: &dyn Fn(&Game) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut console = Console { table, game, format };
+    console.say(&format!("{}\n", human::HELP))?;
+    loop {
+        let goes_on = console.table.goes_on(console.game);
+        save(console.game)?;
+        if goes_on && !console.table.is_human(console.game.position().side()) {
+            let plies = console.game.plies().len();
+            console.table.take_turn(console.game)?;
+            if console.game.plies().len() > plies {
+                console.say(&last_move(console.game))?;
+            }
+            continue;
+        }
+        console.show_board()?;
+        if !goes_on {
+            console.say(&result(console.game))?;
+        }
+        // Someone who has just been mated may want to try again. A script does not.
+        let has_left = console.game.ending == Some(Ending::Resignation) || !io::stdin().is_terminal();
+        if !goes_on && has_left || console.ask()? == Wish::Quit {
+            return console.say("\n");
+        }
+    }
+}
+
+struct Console<'c, 'e> {
+    table: &'c mut Table<'e>,
+    game: &'c mut Game,
+    format: Format,
+}
+
+impl Console<'_, '_> {
+    /// Takes lines until one changes the game or leaves it, and gives that wish.
+    fn ask(&mut self) -> anyhow::Result<Wish> {
+        loop {
+            let (position, is_over) = (*self.game.position(), self.game.ending.is_some());
+            self.say(&if is_over { "back or quit? ".to_owned() } else { move_number(&position) + " " })?;
+            let Some(line) = self.read_line()? else { return Ok(Wish::Quit) };
+            let reply = match human::read(&position, &line) {
+                Ok(Wish::Quit) => return Ok(Wish::Quit),
+                Ok(Wish::TakeBack) if self.game.take_back(|side| self.table.is_human(side)) => {
+                    return Ok(Wish::TakeBack);
+                }
+                Ok(Wish::TakeBack) => "you have no move to take back".to_owned(),
+                _ if is_over => "the game is over".to_owned(),
+                Ok(wish @ Wish::Play(mv)) => {
+                    self.game.play(mv, None);
+                    return Ok(wish);
+                }
+                Ok(Wish::Resign) => {
+                    self.game.ending = Some(Ending::Resignation);
+                    return Ok(Wish::Resign);
+                }
+                Ok(Wish::ShowBoard) => {
+                    self.show_board()?;
+                    continue;
+                }
+                Ok(Wish::ShowMoves) => human::choices(&position).join(" "),
+                Ok(Wish::Help) => human::HELP.to_owned(),
+                Err(why) => why,
+            };
+            self.say(&(printable(&reply) + "\n"))?;
+        }
+    }
+
+    /// The next line that is typed, or nothing at the end of the input.
+    fn read_line(&self) -> anyhow::Result<Option<String>> {
+        let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+        let length = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+        if length.context("cannot read your move")? as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').context("cannot read your move")?;
+        }
+        let text = String::from_utf8_lossy(&line);
+        if !input.is_terminal() {
+            self.say(&(printable(text.trim()) + "\n"))?;
+        }
+        Ok((!line.is_empty()).then(|| text.into_owned()))
+    }
+
+    fn show_board(&self) -> anyhow::Result<()> {
+        let side = if self.table.is_human(Color::White) { Color::White } else { Color::Black };
+        self.say(&board(self.game, side))
+    }
+
+    /// JSON has stdout to itself.
+    fn say(&self, text: &str) -> anyhow::Result<()> {
+        match self.format {
+            Format::Text => terminal::print(text),
+            Format::Json => write!(anstream::stderr(), "{text}").context("cannot show the board"),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! `retroperft play`.
+
+mod board;
+mod players;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+
+use self::players::PlayerArgs;
+use super::options::{self, Format, FormatArgs, RunArgs};
+use super::reports::{ReportArgs, check_outputs};
+use super::{Verdict, terminal};
+use crate::chess::Position;
+use crate::diff::Limit;
+use crate::engine::Blueprint;
+use crate::engine::search::Request;
+use crate::files::write_whole;
+use crate::play::series::{self, Colors, Openings, Series};
+use crate::play::{Entrant, Limits, Pace, Table, Terms, clock_of};
+use crate::positions::Plan;
+use crate::report;
+
+const USUAL_GAMES: u64 = 10;
+const USUAL_RANDOM_PLIES: u32 = 4;
+const USUAL_MAX_MOVES: u64 = 300;
+const DEPTH_AGAINST_ENGINE: u32 = 2;
+const DEPTH_AGAINST_PERSON: u32 = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    output: FormatArgs,
+    /// Save the games
+    #[arg(long, value_name = "FILE")]
+    pgn: Option<PathBuf>,
+    /// The games to play [default: 10, or one for each given position]
+    #[arg(long, visible_alias = "count", value_name = "N", help_heading = "Games")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// A position to start from; may be repeated
+    #[arg(long, value_name = "FEN", value_parser = options::fen, help_heading = "Games")]
+    fen: Vec<Position>,
+    /// A file of positions to start from; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Games")]
+    positions: Vec<PathBuf>,
+    /// Random plies that open each game [default: 4, but none from a given position or against
+    /// a person]
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    random_plies: Option<u32>,
+    /// Play each opening twice, with the colours changed
+    #[arg(long, help_heading = "Games")]
+    alternate: bool,
+    /// Call a game drawn after so many moves [default: 300 between engines]
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    max_moves: Option<u64>,
+    /// The deepest iteration [default, with no other limit: 2, or 3 against a person]
+    #[arg(long, short, value_name = "N", help_heading = "Each move")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=255))]
+    depth: Option<u32>,
+    /// The most nodes
+    #[arg(long, value_name = "N", default_value_t = Request::USUAL_MAX_NODES)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..), help_heading = "Each move")]
+    nodes: u64,
+    /// The most time on the real machine or, if its clock is not known, on this one
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    #[arg(help_heading = "Each move")]
+    move_time: Option<Duration>,
+    #[command(flatten)]
+    pace: PaceArgs,
+    #[command(flatten)]
+    players: PlayerArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+}
+
+#[derive(clap::Args)]
+pub struct PaceArgs {
+    /// Think no faster than the real machine, by the manifest's clock-hz
+    #[arg(long, help_heading = "Each move")]
+    real_time: bool,
+}
+
+impl PaceArgs {
+    /// The pace, if any of these engines can keep it.
+    pub fn for_engines<'a>(
+        &self,
+        engines: impl IntoIterator<Item = &'a dyn Blueprint>,
+    ) -> anyhow::Result<Pace> {
+        if !self.real_time {
+            return Ok(Pace::Full);
+        }
+        let has_clock = engines.into_iter().any(|engine| clock_of(engine).is_some());
+        ensure!(has_clock, "--real-time needs an engine whose manifest gives `clock-hz`");
+        Ok(Pace::Real)
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let inputs = args.players.files().chain(args.positions.iter().map(PathBuf::as_path));
+    check_outputs(args.reports.outputs().chain(args.pgn.as_deref()), inputs)?;
+    let entrants = args.players.open()?;
+    let series = match entrants.each_ref().map(Option::as_ref) {
+        [Some(white), Some(black)] => args.between_engines([white, black])?,
+        entrants => args.with_person(entrants)?,
+    };
+    let findings = series.findings();
+    if let Some(game) = series.skipped().next().filter(|_| series.judged() == 0) {
+        bail!("no move was played, as {}", game.outcome());
+    }
+    args.save(&series.pgn())?;
+    let is_with_person = entrants.iter().any(Option::is_none);
+    match args.output.format {
+        Format::Json => terminal::print_json(&report::play::json(&series, &findings))?,
+        Format::Text if is_with_person => {
+            let unsaved = args.pgn.is_none().then(|| series.pgn());
+            terminal::print(&(report::play::findings(&findings) + &unsaved.unwrap_or_default()))?;
+        }
+        Format::Text => terminal::print(&report::play::summary(&series, &findings))?,
+    }
+    args.reports.write(&report::play::page(&series, &findings))?;
+    let is_interrupted = !is_with_person && series.games.iter().any(|game| game.ending.is_none());
+    Ok(match Verdict::of(&findings) {
+        Verdict::Clean if is_interrupted => Verdict::Incomplete,
+        verdict => verdict,
+    })
+}
+
+impl Args {
+    fn between_engines(&self, entrants: [&Entrant; 2]) -> anyhow::Result<Series> {
+        let engines = entrants.map(|entrant| &*entrant.engine);
+        let given = self.starts(&engines)?;
+        let usual_games = given.as_ref().filter(|_| self.random_plies.unwrap_or(0) == 0);
+        let usual_games = usual_games.map(|starts| starts.len() as u64 * (1 + u64::from(self.alternate)));
+        let rounds = self.games.or(usual_games).unwrap_or(USUAL_GAMES);
+        let usual_plies = if given.is_some() { 0 } else { USUAL_RANDOM_PLIES };
+        let openings = self.openings(given, usual_plies);
+        let terms = Terms {
+            max_moves: self.max_moves.or(Some(USUAL_MAX_MOVES)),
+            until: Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) },
+            ..self.terms(&engines, DEPTH_AGAINST_ENGINE)?
+        };
+        let bar = terminal::progress(Some(rounds), "games");
+        let mut printed = Ok(());
+        let series = series::play(entrants, &openings, terms, rounds, self.run.jobs(), |game| {
+            bar.inc(1);
+            if self.output.format == Format::Text && printed.is_ok() {
+                printed = bar.suspend(|| terminal::print(&report::play::line(game, rounds)));
+            }
+        });
+        bar.finish_and_clear();
+        printed.and(series.map_err(Into::into))
+    }
+
+    fn with_person(&self, entrants: [Option<&Entrant>; 2]) -> anyhow::Result<Series> {
+        let is_one_game = self.games.unwrap_or(1) == 1 && !self.alternate;
+        ensure!(is_one_game, "a person plays one game at a time");
+        let reads_input = self.positions.iter().any(|path| path == Path::new("-"));
+        ensure!(!reads_input, "standard input is for your moves, and cannot give the positions");
+        let engines: Vec<_> = entrants.iter().flatten().map(|entrant| &*entrant.engine).collect();
+        let openings = self.openings(self.starts(&engines)?, 0);
+        let mut table = Table::start(entrants, self.terms(&engines, DEPTH_AGAINST_PERSON)?)?;
+        let name = |it: Option<&Entrant>| it.map_or(players::HUMAN, |it| it.engine.name()).to_owned();
+        let mut series = Series { names: entrants.map(name), ..Series::default() };
+        let mut game = openings.game(1, series.names.clone());
+        board::play(&mut table, &mut game, self.output.format, &|game| self.save(&game.pgn()))?;
+        series.add(game, &openings);
+        Ok(series)
+    }
+
+    /// The positions that the user or an engine's manifest wants games to start from, if any.
+    fn starts(&self, engines: &[&dyn Blueprint]) -> anyhow::Result<Option<Vec<Position>>> {
+        let (given, files) = (self.fen.clone(), self.positions.clone());
+        let plan = Plan { given, files, count: self.games, ..Plan::default() };
+        if plan.is_built_in() {
+            return Ok(engines.iter().find_map(|engine| engine.opening()).map(|start| vec![start]));
+        }
+        let mut starts = Vec::new();
+        for (_, entry) in plan.entries()? {
+            starts.push(entry.position().map_err(|bad| anyhow::anyhow!("{bad}"))?);
+        }
+        ensure!(!starts.is_empty(), "there is no position to start from");
+        Ok(Some(starts))
+    }
+
+    fn openings(&self, starts: Option<Vec<Position>>, usual_plies: u32) -> Openings {
+        Openings {
+            starts: starts.unwrap_or_else(|| vec![Position::start()]),
+            plies: self.random_plies.unwrap_or(usual_plies),
+            seed: self.run.seed,
+            colors: if self.alternate { Colors::Alternate } else { Colors::Fixed },
+        }
+    }
+
+    fn terms(&self, engines: &[&dyn Blueprint], usual_depth: u32) -> anyhow::Result<Terms> {
+        let is_unlimited = self.move_time.is_none() && self.nodes == Request::USUAL_MAX_NODES;
+        let depth = self.depth.or(is_unlimited.then_some(usual_depth));
+        Ok(Terms {
+            limits: Limits { depth, nodes: Some(self.nodes), time: self.move_time },
+            pace: self.pace.for_engines(engines.iter().copied())?,
+            max_moves: self.max_moves,
+            until: Limit::default(),
+        })
+    }
+
+    fn save(&self, pgn: &str) -> anyhow::Result<()> {
+        Ok(self.pgn.iter().try_for_each(|path| write_whole(path, pgn.as_bytes()))?)
+    }
+}

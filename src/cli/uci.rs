@@ -1,0 +1,32 @@
+//! `retroperft uci`.
+
+use std::io::{self, BufReader};
+
+use anyhow::Context;
+
+use super::Verdict;
+use super::engine::EngineArgs;
+use super::play::PaceArgs;
+use crate::engine::process;
+use crate::play::{offer_of, uci};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    pace: PaceArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Verdict> {
+    let engine = &*Box::leak(args.engine.open()?);
+    offer_of(engine)?;
+    let pace = args.pace.for_engines([engine])?;
+    let served = uci::serve(engine, pace, BufReader::new(io::stdin()), &mut io::stdout());
+    process::end_all();
+    match served {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        served => served.context("cannot go on")?,
+    }
+    Ok(Verdict::Clean)
+}

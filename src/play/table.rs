@@ -1,0 +1,179 @@
+//! Engines seated at a board, with the referee who enters their moves in a game.
+
+use super::game::{Ending, Game, move_number};
+use super::referee::{self, Ruling};
+use super::think::{Answer, Limits, Pace, Thinker, Thought, Urge};
+use crate::chess::{Color, Move};
+use crate::diff::{Finding, FindingKind, Invocation, Limit, add_crash};
+use crate::engine::{Blueprint, EngineError, EngineFault};
+
+/// An engine that is to play.
+pub struct Entrant {
+    pub engine: Box<dyn Blueprint>,
+    /// How to name it in a command that shows a finding again.
+    pub invocation: Invocation,
+}
+
+/// What the games are played under.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terms {
+    /// What an engine may use on each move.
+    pub limits: Limits,
+    pub pace: Pace,
+    /// The moves of each side after which a game is called a draw.
+    pub max_moves: Option<u64>,
+    /// When to leave a game unfinished.
+    pub until: Limit,
+}
+
+/// The running engines of one board.
+pub struct Table<'a> {
+    /// White's, then Black's. A person's seat is empty.
+    seats: [Option<(&'a Entrant, Thinker<'a>)>; 2],
+    terms: Terms,
+}
+
+impl<'a> Table<'a> {
+    /// Starts White's engine and Black's. A side that has none is a person's.
+    pub fn start(entrants: [Option<&'a Entrant>; 2], terms: Terms) -> Result<Self, EngineError> {
+        let seat = |entrant: &'a Entrant| {
+            Thinker::start(&*entrant.engine, terms.pace).map(|thinker| (entrant, thinker))
+        };
+        let [white, black] = entrants.map(|entrant| entrant.map(seat).transpose());
+        Ok(Self { seats: [white?, black?], terms })
+    }
+
+    /// Has the players change colours.
+    pub fn turn_round(&mut self) {
+        self.seats.reverse();
+    }
+
+    /// Whether a person plays this side.
+    pub fn is_human(&self, side: Color) -> bool {
+        self.seats[side.index()].is_none()
+    }
+
+    /// Ends the game if it is over, and says whether it goes on. The fifty-move rule applies only
+    /// if each engine knows it.
+    pub fn goes_on(&self, game: &mut Game) -> bool {
+        let mut engines = self.seats.iter().flatten();
+        let has_fifty_moves = engines.all(|(entrant, _)| entrant.engine.rules().fifty_move);
+        let is_long = self.terms.max_moves.is_some_and(|most| game.plies().len() as u64 / 2 >= most);
+        if game.ending.is_none() {
+            let lawful = game.lawful_ending().filter(|it| has_fifty_moves || *it != Ending::FiftyMoves);
+            game.ending = lawful.or(is_long.then_some(Ending::MoveLimit));
+        }
+        game.ending.is_none() && !self.terms.until.is_reached()
+    }
+
+    /// Has the side to move take its turn, if it is an engine.
+    pub fn take_turn(&mut self, game: &mut Game) -> Result<(), EngineError> {
+        let Some((entrant, thinker)) = &mut self.seats[game.position().side().index()] else {
+            return Ok(());
+        };
+        let Terms { limits, until, .. } = self.terms;
+        let urge = || if until.is_reached() { Urge::Abandon } else { Urge::GoOn };
+        let answer = thinker.think(game.position(), limits, &urge, &mut |_| {});
+        if until.is_reached() {
+            return Ok(());
+        }
+        Turn { entrant, game, depth: answer.depth }.enter(answer)
+    }
+}
+
+/// An engine's turn, while its answer is judged.
+struct Turn<'a> {
+    entrant: &'a Entrant,
+    game: &'a mut Game,
+    /// The iteration that is being judged.
+    depth: u32,
+}
+
+impl Turn<'_> {
+    fn enter(mut self, answer: Answer) -> Result<(), EngineError> {
+        if let Some(lapse) = &answer.lapse {
+            self.find_fault(lapse);
+        }
+        match (answer.error, answer.thought) {
+            (Some(EngineError::Unrepresentable(why)), _) => {
+                self.game.ending = Some(Ending::Unrepresentable(why));
+                return Ok(());
+            }
+            (Some(EngineError::Fault(fault)), _) => {
+                self.find_fault(&fault);
+                self.game.ending = Some(Ending::Fault);
+            }
+            (Some(error), _) => return Err(error),
+            (None, Some(thought)) => self.judge(&thought),
+            (None, None) => return Ok(()),
+        }
+        self.game.judged += 1;
+        Ok(())
+    }
+
+    fn judge(&mut self, thought: &Thought) {
+        self.depth = thought.depth;
+        let (position, rules) = (*self.game.position(), self.entrant.engine.rules());
+        let ruling = referee::rule(&position, thought.best, rules);
+        let complaint = ruling.complaint(&position).unwrap_or_default();
+        match ruling {
+            Ruling::Legal(mv) => {
+                if let Some(complaint) = referee::false_mate(&position, thought, rules) {
+                    self.find(Finding::new(FindingKind::Nodes, complaint), "false mate");
+                }
+                self.game.play(mv, comment(thought));
+            }
+            Ruling::Queened(mv) => {
+                self.game.play(mv, Some("queened by the referee".to_owned()));
+            }
+            Ruling::NoMove => self.game.ending = Some(Ending::Resignation),
+            Ruling::Illegal(mv, _) => {
+                self.forfeit(Ending::IllegalMove(mv), complaint, vec![mv], Vec::new());
+            }
+            Ruling::FalseResignation(moves) => {
+                self.forfeit(Ending::FalseResignation, complaint, Vec::new(), moves);
+            }
+        }
+    }
+
+    fn forfeit(&mut self, ending: Ending, complaint: String, extra: Vec<Move>, missing: Vec<Move>) {
+        let finding = Finding { extra, missing, ..Finding::new(FindingKind::Moves, complaint) };
+        self.find(finding, ending.name());
+        self.game.ending = Some(ending);
+    }
+
+    fn find_fault(&mut self, fault: &EngineFault) {
+        let mut finding = Finding::new(FindingKind::Fault, &fault.what);
+        add_crash(&mut finding, &*self.entrant.engine, fault);
+        // Its numbers and addresses differ from one position to the next.
+        let words = fault.what.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+        self.find(finding, &words.collect::<Vec<_>>().join(" "));
+    }
+
+    /// Enters a finding on the present position, unless this side has one of that cause already.
+    fn find(&mut self, mut finding: Finding, cause: &str) {
+        let (game, position) = (&mut *self.game, *self.game.position());
+        let side = position.side();
+        if game.findings.iter().any(|(by, known)| *by == side && known.cause == cause) {
+            return;
+        }
+        let flags = ["--fen", &position.to_string(), "--depth", &self.depth.to_string()];
+        finding.repro = self.entrant.invocation.command("search", flags);
+        finding.summary = format!("{} {}", game.mover(), finding.summary);
+        (finding.cause, finding.position) = (cause.to_owned(), Some(position));
+        let number = move_number(&position);
+        finding.note("game", [format!("{}, at move {}", game.round, number.trim_end_matches('.'))]);
+        game.findings.push((side, finding));
+    }
+}
+
+/// The score, the depth and the real machine's time, as match runners write them: `+0.26/3 1.4s`.
+fn comment(thought: &Thought) -> Option<String> {
+    let score = match thought.mate {
+        Some(plies) => Some(format!("{}M{}", if plies > 0 { '+' } else { '-' }, plies.abs())),
+        None => thought.score.map(|score| format!("{:+.2}", f64::from(score) / 100.0)),
+    };
+    let score = score.map(|score| format!("{score}/{}", thought.depth));
+    let time = thought.machine_time.map(|time| format!("{:.1}s", time.as_secs_f64()));
+    score.into_iter().chain(time).reduce(|score, time| format!("{score} {time}"))
+}
