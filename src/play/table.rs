@@ -152,7 +152,7 @@ impl Turn<'_> {
 
     /// Enters a finding on the present position, unless this side has one of that cause already.
     fn find(&mut self, mut finding: Finding, cause: &str) {
-        let (game, position) = (&mut *self.game, *self.game.position());
+        let (position, game) = (*self.game.position(), &mut *self.game);
         let side = position.side();
         if game.findings.iter().any(|(by, known)| *by == side && known.cause == cause) {
             return;

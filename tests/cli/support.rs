@@ -75,6 +75,11 @@ pub fn run_in(folder: &Path, arguments: &str) -> Run {
     finish(command().current_dir(folder).args(shell_words::split(arguments).unwrap()))
 }
 
+/// Runs the binary with arguments quoted as in a shell, and `input` on its standard input.
+pub fn run_on(arguments: &str, input: impl Into<Vec<u8>>) -> Run {
+    finish(command().args(shell_words::split(arguments).unwrap()).write_stdin(input))
+}
+
 /// A file of the outside test data, which lies beside the checkout. Fails if it is not there.
 pub fn shared_data(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);

@@ -57,9 +57,14 @@ impl Search {
         self.clock_start.get_or_insert_with(Instant::now);
     }
 
+    /// Whether it is a perft, which scripts expect to outlast their `quit`.
+    pub fn is_count(&self) -> bool {
+        self.go.perft.is_some()
+    }
+
     /// Whether the protocol forbids an answer before `stop`.
     fn is_held(&self) -> bool {
-        self.go.perft.is_none() && (self.go.is_infinite || self.clock_start.is_none())
+        !self.is_count() && (self.go.is_infinite || self.clock_start.is_none())
     }
 
     /// Whether it may never end without `stop`.
@@ -70,7 +75,7 @@ impl Search {
     /// When its time is up.
     fn deadline(&self) -> Option<Instant> {
         let time = self.share.into_iter().chain(self.go.move_time).min();
-        let is_timed = !self.is_held() && self.go.perft.is_none();
+        let is_timed = !self.is_held() && !self.is_count();
         self.clock_start?.checked_add(time.filter(|_| is_timed)?)
     }
 
@@ -111,7 +116,7 @@ impl Search {
             self.job.hurry();
         }
         let is_given_up = self.stopped.is_some_and(|stopped| now >= stopped + GRACE);
-        if self.go.perft.is_some() {
+        if self.is_count() {
             let stopped = self.stopped.map(|_| vec![remark("the count was stopped")]);
             return if self.is_done { Some(Vec::new()) } else { stopped };
         }

@@ -97,7 +97,7 @@ impl<'a> Session<'a> {
             }
         }
         match self.waiting.back() {
-            Some(Command::Quit) => search.stop(),
+            Some(Command::Quit) if !search.is_count() => search.stop(),
             Some(Command::Stop | Command::End) if search.is_endless() => search.stop(),
             _ => {}
         }
