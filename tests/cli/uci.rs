@@ -117,7 +117,7 @@ fn time_ends_a_search() {
 #[test]
 fn real_time_is_no_faster_than_the_machine() {
     let search = run("search search-6502 --fen startpos --depth 1 --format json").json();
-    let cycles = search["depths"][0]["engine"]["cycles"].as_u64().unwrap();
+    let cycles = search["iterations"][0]["engine"]["cycles"].as_u64().unwrap();
     let mut gui = Gui::start("search-6502");
     gui.ask("setoption name Real Time value true\nisready", "readyok");
     let start = Instant::now();
