@@ -153,7 +153,8 @@ impl Game {
         if legal_moves(position).is_empty() {
             return Some(if position.in_check() { Ending::Checkmate } else { Ending::Stalemate });
         }
-        let reversible = self.positions.iter().rev().take(usize::from(position.halfmove_clock()) + 1);
+        let reversible =
+            self.positions.iter().rev().take(usize::from(position.halfmove_clock()) + 1);
         if has_too_few_men(position) {
             Some(Ending::InsufficientMaterial)
         } else if reversible.filter(|earlier| is_repeat(earlier, position)).count() >= 3 {
@@ -236,7 +237,8 @@ fn has_too_few_men(position: &Position) -> bool {
 /// passant square count.
 fn is_repeat(a: &Position, b: &Position) -> bool {
     let passant = |position: &Position| {
-        let can_capture = |_: &_| legal_moves(position).iter().any(|&mv| position.is_en_passant(mv));
+        let can_capture =
+            |_: &_| legal_moves(position).iter().any(|&mv| position.is_en_passant(mv));
         position.en_passant().filter(can_capture)
     };
     (a.side(), a.castling()) == (b.side(), b.castling())

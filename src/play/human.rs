@@ -55,7 +55,8 @@ fn read_move(position: &Position, line: &str) -> Result<Move, String> {
         }
     }
     let mut letters = word.chars();
-    let capitalised: String = letters.next().iter().flat_map(|c| c.to_uppercase()).chain(letters).collect();
+    let capitalised: String =
+        letters.next().iter().flat_map(|c| c.to_uppercase()).chain(letters).collect();
     san::read(position, word, legal_moves)
         .or_else(|error| san::read(position, &capitalised, legal_moves).or(Err(error)))
         .map_err(|error| error.to_string())

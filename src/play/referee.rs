@@ -65,8 +65,7 @@ pub fn false_mate(position: &Position, thought: &Thought, rules: Rules) -> Optio
         (!is_lost(&position.after(mv), plies - 1, rules))
             .then(|| format!("claims a false mate in {moves} with {mv}"))
     } else {
-        (!is_lost(position, plies, rules))
-            .then(|| format!("claims falsely to be mated in {moves}"))
+        (!is_lost(position, plies, rules)).then(|| format!("claims falsely to be mated in {moves}"))
     }
 }
 

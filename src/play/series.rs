@@ -134,7 +134,10 @@ impl Series {
         for game in &self.games {
             for (side, finding) in &game.findings {
                 let name = game.names[side.index()].as_str();
-                match groups.iter_mut().find(|(by, all)| *by == name && all[0].1.cause == finding.cause) {
+                match groups
+                    .iter_mut()
+                    .find(|(by, all)| *by == name && all[0].1.cause == finding.cause)
+                {
                     Some((_, all)) => all.push((game.round, finding)),
                     None => groups.push((name, vec![(game.round, finding)])),
                 }

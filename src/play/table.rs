@@ -58,9 +58,11 @@ impl<'a> Table<'a> {
     pub fn goes_on(&self, game: &mut Game) -> bool {
         let mut engines = self.seats.iter().flatten();
         let has_fifty_moves = engines.all(|(entrant, _)| entrant.engine.rules().fifty_move);
-        let is_long = self.terms.max_moves.is_some_and(|most| game.plies().len() as u64 / 2 >= most);
+        let is_long =
+            self.terms.max_moves.is_some_and(|most| game.plies().len() as u64 / 2 >= most);
         if game.ending.is_none() {
-            let lawful = game.lawful_ending().filter(|it| has_fifty_moves || *it != Ending::FiftyMoves);
+            let lawful =
+                game.lawful_ending().filter(|it| has_fifty_moves || *it != Ending::FiftyMoves);
             game.ending = lawful.or(is_long.then_some(Ending::MoveLimit));
         }
         game.ending.is_none() && !self.terms.until.is_reached()
@@ -146,7 +148,8 @@ impl Turn<'_> {
         let mut finding = Finding::new(FindingKind::Fault, &fault.what);
         add_crash(&mut finding, &*self.entrant.engine, fault);
         // Its numbers and addresses differ from one position to the next.
-        let words = fault.what.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+        let words =
+            fault.what.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
         self.find(finding, &words.collect::<Vec<_>>().join(" "));
     }
 

@@ -45,7 +45,10 @@ fn the_laws_end_a_game() {
 #[test]
 fn an_en_passant_square_spoils_a_repetition_only_if_a_pawn_can_capture() {
     let moves = "e2e4 a8b8 a1b1 b8a8 b1a1 a8b8 a1b1 b8a8 b1a1";
-    assert_eq!(game("k7/8/8/8/2p5/8/4P3/K7 w - -", moves).lawful_ending(), Some(Ending::Repetition));
+    assert_eq!(
+        game("k7/8/8/8/2p5/8/4P3/K7 w - -", moves).lawful_ending(),
+        Some(Ending::Repetition)
+    );
     assert_eq!(game("k7/8/8/8/3p4/8/4P3/K7 w - -", moves).lawful_ending(), None);
 }
 

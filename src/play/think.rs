@@ -85,7 +85,8 @@ pub struct Thinker<'a> {
 /// An engine's search, or why it cannot play.
 pub fn offer_of(engine: &dyn Blueprint) -> Result<Offer, EngineError> {
     let name = engine.name();
-    let refusal = || format!("{name} has no search to play with; a manifest gives one in `[search]`");
+    let refusal =
+        || format!("{name} has no search to play with; a manifest gives one in `[search]`");
     engine.search().ok_or_else(|| EngineError::Failed(refusal()))
 }
 
@@ -127,7 +128,8 @@ impl<'a> Thinker<'a> {
             }
             answer.thought = Some(thought);
             hear(thought);
-            let is_settled = thought.best.is_none() || thought.mate.is_some() && limits.depth.is_none();
+            let is_settled =
+                thought.best.is_none() || thought.mate.is_some() && limits.depth.is_none();
             if is_settled || watch.is_up(Progress::default()) {
                 break;
             }
@@ -195,9 +197,13 @@ impl Watch<'_> {
 
     /// Whether thinking must end, with an iteration this far on.
     fn is_up(&self, progress: Progress) -> bool {
-        let time = || self.machine_time(progress.cost.cycles).unwrap_or_else(|| self.start.elapsed());
+        let time =
+            || self.machine_time(progress.cost.cycles).unwrap_or_else(|| self.start.elapsed());
         (self.urge)() != Urge::GoOn
-            || self.limits.nodes.is_some_and(|most| self.nodes.saturating_add(progress.nodes) >= most)
+            || self
+                .limits
+                .nodes
+                .is_some_and(|most| self.nodes.saturating_add(progress.nodes) >= most)
             || self.limits.time.is_some_and(|most| time() >= most)
     }
 

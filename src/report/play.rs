@@ -15,14 +15,17 @@ pub fn line(game: &Game, rounds: u64) -> String {
     let (round, width) = (game.round, rounds.to_string().len());
     let [white, black] = &game.names;
     let (result, moves, outcome) = (game.result(), counted(game.length(), "move"), game.outcome());
-    printable(&format!("{round:width$}  {white} - {black}  {result:7}  {moves:>9}  {outcome}")) + "\n"
+    printable(&format!("{round:width$}  {white} - {black}  {result:7}  {moves:>9}  {outcome}"))
+        + "\n"
 }
 
 /// What follows the lines of the games: the score, and the findings.
 pub fn summary(series: &Series, all: &[Finding]) -> String {
-    let facts: String = facts(series).iter().map(|(label, fact)| text::field(label, [fact])).collect();
+    let facts: String =
+        facts(series).iter().map(|(label, fact)| text::field(label, [fact])).collect();
     let gap = if all.is_empty() { "" } else { "\n" };
-    format!("\n{}\n{facts}{gap}{}", headline(series, all), findings(all)).trim_end().to_owned() + "\n"
+    format!("\n{}\n{facts}{gap}{}", headline(series, all), findings(all)).trim_end().to_owned()
+        + "\n"
 }
 
 /// Each finding, with a blank line after it.

@@ -23,7 +23,8 @@ fn finding_with(from: &str, to: &str, fen: &str) -> (Value, Value) {
 #[test]
 fn a_seeded_run_finds_an_illegal_move_and_its_pgn_reads_back() {
     let folder = tempfile::tempdir().unwrap();
-    let command = "play search-avr@pawn-and search-z80 --depth 1 --games 2 --seed 0 --pgn games.pgn";
+    let command =
+        "play search-avr@pawn-and search-z80 --depth 1 --games 2 --seed 0 --pgn games.pgn";
     let report = run_in(folder.path(), &format!("{command} --format json")).exits(1).json();
     let finding = &report["findings"][0];
     assert_eq!((&finding["kind"], &finding["cause"]), (&json!("moves"), &json!("illegal move")));
@@ -33,7 +34,8 @@ fn a_seeded_run_finds_an_illegal_move_and_its_pgn_reads_back() {
 
     let games = report["games"].as_array().unwrap().iter();
     let positions: usize = games.map(|game| game["moves"].as_array().unwrap().len() + 1).sum();
-    let read = run_in(folder.path(), "check reference --positions games.pgn --depth 1 --format json");
+    let read =
+        run_in(folder.path(), "check reference --positions games.pgn --depth 1 --format json");
     assert_eq!(read.exits(0).json()["positions"], positions);
 }
 
@@ -85,7 +87,8 @@ fn a_guard_fault_loses_the_game_and_an_overrun_does_not() {
 #[test]
 fn move_time_is_the_real_machine_s() {
     let folder = tempfile::tempdir().unwrap();
-    let command = "play search-avr search-6502 --fen startpos --max-moves 1 --move-time 0.2 --pgn g";
+    let command =
+        "play search-avr search-6502 --fen startpos --max-moves 1 --move-time 0.2 --pgn g";
     run_in(folder.path(), command).exits(0);
     let pgn = fs::read_to_string(folder.path().join("g")).unwrap();
     assert!(pgn.contains("1. Nf3 {+0.00/2 ") && pgn.contains("1... Nf6 {+0.00/1 "), "{pgn}");

@@ -18,7 +18,8 @@ fn rank(square: Square) -> i8 {
 fn twin(board: &Board) -> Move {
     let (king, foe) = (board.king(Color::White), board.king(Color::Black));
     let rook = board.pieces(Piece::Rook).next_square().unwrap();
-    let step = |from: Square, files, ranks| Move { from, to: from.offset(files, ranks), promotion: None };
+    let step =
+        |from: Square, files, ranks| Move { from, to: from.offset(files, ranks), promotion: None };
     let zone = |square| [0, 0, 0, 1, 1, 2, 2, 2][file(square) as usize];
     let files_apart = file(foe) - file(king);
     if zone(foe) == zone(rook) {
@@ -79,7 +80,8 @@ impl Mates {
 
 /// Fails unless the guest chooses as the twin does on each board.
 fn assert_plays_as_twin(boards: &[Board]) {
-    let script: String = boards.iter().map(|board| format!("position fen {board}\ngo depth 1\n")).collect();
+    let script: String =
+        boards.iter().map(|board| format!("position fen {board}\ngo depth 1\n")).collect();
     let output = run_on("uci torres-avr", script).exits(0).stdout;
     let answers: Vec<_> = output.lines().filter(|line| !line.starts_with("info depth")).collect();
     for (board, answer) in boards.iter().zip(&answers) {

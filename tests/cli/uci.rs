@@ -55,7 +55,10 @@ fn a_script_gets_the_contract_s_worked_totals() {
 #[test]
 fn perft_is_divided_as_stockfish_does_it() {
     let script = "position startpos moves e2e4\ngo perft 2\nquit\n";
-    run_on("uci search-z80", script).exits(0).prints("e7e5: 29\n").prints("\nNodes searched: 600\n");
+    run_on("uci search-z80", script)
+        .exits(0)
+        .prints("e7e5: 29\n")
+        .prints("\nNodes searched: 600\n");
 }
 
 #[test]
@@ -80,7 +83,7 @@ fn no_input_ends_the_bridge() {
         ponderhit\ngo depth\ngo perft 99\ngo wtime -5 btime 99999999999999999999999\n\
         position fen 9/8 w\nposition startpos moves e2e5\ngo depth 1\nposition "
         .to_vec();
-    script.extend([b'x'; 1 << 21]);
+    script.resize(1 << 21, b'x');
     script.extend(b"\nposition startpos moves e2e4\r\ngo depth 1");
     let output = run_on("uci reference", script).exits(0).prints("e2e5 is not legal");
     let output = output.prints("refused\nbestmove 0000\n").prints("more than 1 MiB").stdout;
@@ -109,7 +112,8 @@ fn an_answer_that_is_ready_waits_for_stop_or_ponderhit() {
 #[test]
 fn time_ends_a_search() {
     let mut gui = Gui::start("search-avr");
-    for limit in ["movetime 20", "movetime 0", "wtime 1000 btime 1000 winc 10 binc 10 movestogo 20"] {
+    for limit in ["movetime 20", "movetime 0", "wtime 1000 btime 1000 winc 10 binc 10 movestogo 20"]
+    {
         assert!(!gui.ask(&format!("go {limit}"), "bestmove").contains("0000"));
     }
 }
@@ -139,7 +143,8 @@ fn python_chess_plays_whole_games_on_the_clock() {
         [["search-avr", "search-z80"], ["search-z80", "search-6502"], ["search-6502", "search-avr"]]
     {
         let game = Command::new("python3").args([script, PROGRAM, white, black]).output().unwrap();
-        let [result, error] = [&game.stdout, &game.stderr].map(|text| String::from_utf8_lossy(text));
+        let [result, error] =
+            [&game.stdout, &game.stderr].map(|text| String::from_utf8_lossy(text));
         assert!(game.status.success(), "{white} against {black}: {error}");
         assert!(["1-0 ", "0-1 ", "1/2-1/2 "].iter().any(|end| result.starts_with(end)), "{result}");
     }

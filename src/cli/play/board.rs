@@ -41,7 +41,8 @@ pub fn play(
             console.say(&result(console.game))?;
         }
         // Someone who has just been mated may want to try again. A script does not.
-        let has_left = console.game.ending == Some(Ending::Resignation) || !io::stdin().is_terminal();
+        let has_left =
+            console.game.ending == Some(Ending::Resignation) || !io::stdin().is_terminal();
         if !goes_on && has_left || console.ask()? == Wish::Quit {
             return console.say("\n");
         }
@@ -59,7 +60,11 @@ impl Console<'_, '_> {
     fn ask(&mut self) -> anyhow::Result<Wish> {
         loop {
             let (position, is_over) = (*self.game.position(), self.game.ending.is_some());
-            self.say(&if is_over { "back or quit? ".to_owned() } else { move_number(&position) + " " })?;
+            self.say(&if is_over {
+                "back or quit? ".to_owned()
+            } else {
+                move_number(&position) + " "
+            })?;
             let Some(line) = self.read_line()? else { return Ok(Wish::Quit) };
             let reply = match human::read(&position, &line) {
                 Ok(Wish::Quit) => return Ok(Wish::Quit),
@@ -92,7 +97,8 @@ impl Console<'_, '_> {
     fn read_line(&self) -> anyhow::Result<Option<String>> {
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
         let length = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-        if length.context("cannot read your move")? as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+        if length.context("cannot read your move")? as u64 == LONGEST_LINE && !line.ends_with(b"\n")
+        {
             input.skip_until(b'\n').context("cannot read your move")?;
         }
         let text = String::from_utf8_lossy(&line);

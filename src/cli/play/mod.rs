@@ -135,7 +135,8 @@ impl Args {
         let engines = entrants.map(|entrant| &*entrant.engine);
         let given = self.starts(&engines)?;
         let usual_games = given.as_ref().filter(|_| self.random_plies.unwrap_or(0) == 0);
-        let usual_games = usual_games.map(|starts| starts.len() as u64 * (1 + u64::from(self.alternate)));
+        let usual_games =
+            usual_games.map(|starts| starts.len() as u64 * (1 + u64::from(self.alternate)));
         let rounds = self.games.or(usual_games).unwrap_or(USUAL_GAMES);
         let usual_plies = if given.is_some() { 0 } else { USUAL_RANDOM_PLIES };
         let openings = self.openings(given, usual_plies);
@@ -164,7 +165,8 @@ impl Args {
         let engines: Vec<_> = entrants.iter().flatten().map(|entrant| &*entrant.engine).collect();
         let openings = self.openings(self.starts(&engines)?, 0);
         let mut table = Table::start(entrants, self.terms(&engines, DEPTH_AGAINST_PERSON)?)?;
-        let name = |it: Option<&Entrant>| it.map_or(players::HUMAN, |it| it.engine.name()).to_owned();
+        let name =
+            |it: Option<&Entrant>| it.map_or(players::HUMAN, |it| it.engine.name()).to_owned();
         let mut series = Series { names: entrants.map(name), ..Series::default() };
         let mut game = openings.game(1, series.names.clone());
         board::play(&mut table, &mut game, self.output.format, &|game| self.save(&game.pgn()))?;

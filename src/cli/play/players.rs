@@ -75,12 +75,15 @@ impl PlayerArgs {
             },
         };
         Ok(match (need(&self.white), need(&self.black)) {
-            (Need::None, Need::None) => bail!("neither side is an emulated engine, which --image and --symbols are for"),
+            (Need::None, Need::None) => {
+                bail!("neither side is an emulated engine, which --image and --symbols are for")
+            }
             (Need::Required, Need::Required) if base(&self.white) == base(&self.black) => {
                 [with.clone(), with]
             }
             (Need::Required, Need::Required) => {
-                let hint = format!("--image is for {}; give Black's with --black-image", self.white);
+                let hint =
+                    format!("--image is for {}; give Black's with --black-image", self.white);
                 terminal::tell(&Diagnostic::warning(hint));
                 [with, without]
             }

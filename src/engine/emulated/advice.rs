@@ -46,7 +46,8 @@ fn show_run(
     show_memory(running, lines)?;
 
     let mut records = Vec::new();
-    let listed = description.generator().and_then(|it| it.collect(&mut running.guest, &mut records));
+    let listed =
+        description.generator().and_then(|it| it.collect(&mut running.guest, &mut records));
     lines.extend(show_moves(&records, &running.guest));
     listed?;
 

@@ -71,7 +71,19 @@ impl Description {
         })?;
 
         let setup = setup.unwrap_or_default();
-        Ok(Self { rules, access, layout, stubs, boot, setup, generator, make, unmake, search, opening })
+        Ok(Self {
+            rules,
+            access,
+            layout,
+            stubs,
+            boot,
+            setup,
+            generator,
+            make,
+            unmake,
+            search,
+            opening,
+        })
     }
 
     /// How its moves are found.

@@ -20,7 +20,10 @@ pub enum Command {
     Uci,
     IsReady,
     NewGame,
-    SetOption { name: String, value: String },
+    SetOption {
+        name: String,
+        value: String,
+    },
     /// The position after the moves, or why there is none.
     Position(Result<Position, String>),
     Go(Go),
@@ -140,7 +143,8 @@ impl Go {
     }
 
     fn set(&mut self, key: &str, value: u64) {
-        let (time, small) = (Duration::from_millis(value), u32::try_from(value).unwrap_or(u32::MAX));
+        let (time, small) =
+            (Duration::from_millis(value), u32::try_from(value).unwrap_or(u32::MAX));
         match key {
             "depth" => self.depth = Some(small),
             "mate" => self.depth = Some(small.saturating_mul(2).saturating_sub(1)),
@@ -195,8 +199,13 @@ mod tests {
     #[test]
     fn a_position_is_taken_whole_or_not_at_all() {
         let after = Position::start().after("e2e4".parse().unwrap());
-        assert_eq!(Command::read("position startpos moves e2e4"), Some(Command::Position(Ok(after))));
-        for wrong in ["startpos moves e2e4 e2e4", "startpos e2e4", "fen 8/8 w", "", "startpos moves x"] {
+        assert_eq!(
+            Command::read("position startpos moves e2e4"),
+            Some(Command::Position(Ok(after)))
+        );
+        for wrong in
+            ["startpos moves e2e4 e2e4", "startpos e2e4", "fen 8/8 w", "", "startpos moves x"]
+        {
             let command = Command::read(&format!("position {wrong}"));
             assert!(matches!(command, Some(Command::Position(Err(_)))), "{wrong}");
         }
@@ -206,7 +215,10 @@ mod tests {
     fn a_mistyped_limit_leaves_the_others_and_never_means_for_ever() {
         assert_eq!(go("depth nodes 7").nodes, Some(7));
         assert_eq!(go("depth three").depth, Some(1));
-        assert_eq!(go("wtime -20").share_of_clock(Color::White, Duration::ZERO), Some(Duration::ZERO));
+        assert_eq!(
+            go("wtime -20").share_of_clock(Color::White, Duration::ZERO),
+            Some(Duration::ZERO)
+        );
     }
 
     #[test]

@@ -49,7 +49,8 @@ fn listen(mut input: impl BufRead, session: &Sender<Event>) {
     loop {
         let command = read_command(&mut input).unwrap_or(Some(Command::End));
         let is_last = matches!(command, Some(Command::End | Command::Quit));
-        if command.is_some_and(|command| session.send(Event::Command(command)).is_err()) || is_last {
+        if command.is_some_and(|command| session.send(Event::Command(command)).is_err()) || is_last
+        {
             return;
         }
     }

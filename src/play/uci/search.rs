@@ -129,7 +129,8 @@ impl Search {
     fn best_move(&self, rules: Rules) -> Vec<String> {
         let position = &self.position;
         let Some(thought) = self.thought else {
-            let why = (!self.is_done).then(|| remark("the engine was stopped before it had a move"));
+            let why =
+                (!self.is_done).then(|| remark("the engine was stopped before it had a move"));
             return why.into_iter().chain([NO_MOVE.to_owned()]).collect();
         };
         let ruling = referee::rule(position, thought.best, rules);

@@ -67,7 +67,9 @@ impl<'a> Session<'a> {
             match (event, &mut self.search) {
                 (Some(Event::Command(Command::IsReady)), _) => self.say(["readyok"])?,
                 (Some(Event::Command(command)), _) => self.waiting.push_back(command),
-                (Some(Event::Report(number, report)), Some(search)) if search.job.number == number => {
+                (Some(Event::Report(number, report)), Some(search))
+                    if search.job.number == number =>
+                {
                     let lines = search.hear(report);
                     self.say(lines)?;
                 }
@@ -122,14 +124,21 @@ impl<'a> Session<'a> {
             }
             Command::Go(go) => return self.go(go),
             Command::Unknown(complaint) => return self.say([remark(&complaint)]),
-            Command::IsReady | Command::Stop | Command::PonderHit | Command::Quit | Command::End => {}
+            Command::IsReady
+            | Command::Stop
+            | Command::PonderHit
+            | Command::Quit
+            | Command::End => {}
         }
         Ok(())
     }
 
     fn introduce(&mut self) -> io::Result<()> {
         let name = self.engine.name().replace(char::is_control, " ");
-        self.say([format!("id name {name}"), format!("id author retroperft {}", env!("CARGO_PKG_VERSION"))])?;
+        self.say([
+            format!("id name {name}"),
+            format!("id author retroperft {}", env!("CARGO_PKG_VERSION")),
+        ])?;
         if clock_of(self.engine).is_some() {
             let is_real = self.pace == Pace::Real;
             self.say([format!("option name Real Time type check default {is_real}")])?;
@@ -164,7 +173,8 @@ impl<'a> Session<'a> {
             return self.say(go.perft.is_none().then_some(NO_MOVE));
         };
         self.jobs += 1;
-        let job = Job::start(self.jobs, self.engine, self.pace, position, &go, self.reports.clone())?;
+        let job =
+            Job::start(self.jobs, self.engine, self.pace, position, &go, self.reports.clone())?;
         self.search = Some(Search::new(job, go, position, self.overhead));
         Ok(())
     }
