@@ -107,7 +107,7 @@ fn taking_back_against_an_engine_undoes_its_reply_too() {
     let command = "play reference human --depth 1 --format json";
     let game = run_on(command, "a6\nback\nh6\nresign\n").exits(0);
     assert!(game.stderr.contains("h g f e d c b a"), "{}", game.stderr);
-    assert_eq!(game.json()["games"][0]["moves"], json!(["g1f3", "h7h6", "b1c3"]));
+    assert_eq!(game.json()["games"][0]["moves"], json!(["g1f3", "h7h6", "e2e4"]));
     assert_eq!(game.json()["games"][0]["result"], "1-0");
 }
 

@@ -129,7 +129,7 @@ fn it_cannot_represent_what_lies_outside_its_ending() {
     let outside = [
         "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -",
         "K7/1R6/8/8/4k3/8/8/8 b - -",
-        "K7/1Q6/8/8/4k3/8/8/8 w - -",
+        "K7/1Q6/8/8/5k2/8/8/8 w - -",
         "K7/8/8/8/4k3/8/8/8 w - -",
         "K7/1R6/8/8/4k3/8/7p/8 w - -",
         "K7/3R4/8/8/4k3/8/8/8 w - -",
