@@ -5,6 +5,7 @@ use super::{Driver, EngineError};
 use crate::chess::{Position, Rules};
 use crate::cpu::{MemoryMap, Model};
 use crate::image::Image;
+use crate::machine::SharedObserver;
 
 /// The machine code of an emulated engine, and the machine that it is for.
 #[derive(Clone, Debug)]
@@ -33,6 +34,16 @@ pub trait Blueprint: Sync {
     /// What its search offers, if it has one. [`Driver::searcher`] runs it.
     fn search(&self) -> Option<Offer> {
         None
+    }
+
+    /// Starts one instance with an observer on its machine from before it boots.
+    fn start_observed(
+        &self,
+        observer: SharedObserver,
+    ) -> Result<Box<dyn Driver + '_>, EngineError> {
+        let mut driver = self.start()?;
+        driver.observe(Some(observer));
+        Ok(driver)
     }
 
     /// Where its games start, if not where chess does.

@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 mod asm;
+mod blame;
 mod c_example;
 mod check;
 mod gen_8086;

@@ -15,16 +15,19 @@ mod value;
 use std::collections::BTreeMap;
 
 use super::Place;
+use super::coverage::Coverage;
 use super::probe::{Case, Outcome, Probe};
 use crate::chess::Move;
-use crate::engine::Blueprint;
+use crate::engine::{Blueprint, Program};
 use crate::image::Address;
 
 /// How many lines a finding shows.
 const SUSPECTS: usize = 5;
-/// What the instructions before a suspect get of its score, nearest first. They made the flags
-/// and values that it goes by.
-const INHERITED: [f64; 4] = [0.8, 0.7, 0.55, 0.4];
+/// What a line gets of the scores of those after it, nearest first: it made the flags and values
+/// that they go by.
+const FROM_LATER: [f64; 3] = [0.8, 0.65, 0.4];
+/// The same for those before it, whose results it should have used.
+const FROM_EARLIER: [f64; 2] = [0.7, 0.45];
 
 /// A case, and the one move of it that matters.
 pub type Focused = (Case, Option<Move>);
@@ -55,25 +58,16 @@ pub fn suspects(
     if let Some(at) = value::first_difference(probe, cases) {
         *scores.entry(at).or_default() += 0.5;
     }
-    let cures = cure::scores(engine, probe.limit, &coverage, cases, &guards);
+    let mut clinic = cure::Clinic { engine, cases, guards: &guards, limit: probe.limit, spent: 0 };
+    let cures = clinic.scores(program, &coverage);
     for (&at, &cure) in cures.iter().filter(|(_, cure)| **cure < 1.0) {
         *scores.entry(at).or_default() += cure;
     }
 
-    let ran: Vec<Address> = coverage.sites.keys().copied().collect();
-    for (index, score) in
-        ran.iter().map(|at| scores.get(at).copied()).collect::<Vec<_>>().into_iter().enumerate()
-    {
-        let before = ran[..index].iter().rev().zip(INHERITED);
-        let after = ran.get(index + 1).map(|at| (at, INHERITED[2]));
-        for (&at, share) in before.chain(after) {
-            let own = scores.entry(at).or_default();
-            *own = own.max(share * score.unwrap_or(0.0));
-        }
-    }
+    spread(program, &coverage, &mut scores);
     // A whole cure speaks of its own line alone, and outweighs all else.
     for (&at, &cure) in cures.iter().filter(|(_, cure)| **cure >= 1.0) {
-        *scores.entry(at).or_default() += 4.0 * cure;
+        *scores.entry(at).or_default() += 10.0 * cure;
     }
 
     let mut ranked: Vec<(Address, f64)> =
@@ -86,6 +80,20 @@ pub fn suspects(
         }
     }
     places
+}
+
+/// Gives each line that ran a share of the scores of its neighbours that ran.
+fn spread(program: &Program, used: &Coverage, scores: &mut Scores) {
+    let start = |at: Address| program.image.origin(at).map_or(at, |origin| origin.address);
+    let mut lines: Vec<Address> = used.sites.keys().copied().map(start).collect();
+    lines.dedup();
+    let own: Vec<f64> = lines.iter().map(|at| scores.get(at).copied().unwrap_or(0.0)).collect();
+    for (index, &at) in lines.iter().enumerate() {
+        let later = own[index + 1..].iter().zip(FROM_LATER);
+        let earlier = own[..index].iter().rev().zip(FROM_EARLIER);
+        *scores.entry(at).or_default() +=
+            later.chain(earlier).map(|(score, share)| score * share).sum::<f64>();
+    }
 }
 
 /// Whether the engine gets all of a case right.

@@ -8,7 +8,7 @@ use super::{Problem, Settings, Tally, choose_depth};
 use crate::chess::{Position, Rules};
 use crate::diff::Limit;
 use crate::diff::coverage::{Coverage, Recorder, Step};
-use crate::diff::probe::{Case, Failure, Outcome, Probe, Stage, Symptom};
+use crate::diff::probe::{Case, Failure, Outcome, Probe, Stage, Symptom, Work};
 use crate::engine::{Blueprint, EngineError};
 use crate::positions::Entry;
 use crate::reference;
@@ -65,12 +65,13 @@ impl<'a> Scanner<'a> {
         settings: &'a Settings,
         limit: Limit,
     ) -> Result<Self, EngineError> {
-        let mut probe = Probe::start(engine, limit)?;
         let measured = engine.program().filter(|_| settings.explore.is_some());
         let recorder = measured.map(|program| Rc::new(RefCell::new(Recorder::new(program))));
-        if let Some(recorder) = &recorder {
-            probe.driver.observe(Some(recorder.clone()));
-        }
+        let driver = match &recorder {
+            Some(recorder) => engine.start_observed(recorder.clone())?,
+            None => engine.start()?,
+        };
+        let probe = Probe { driver, rules: engine.rules(), limit, work: Work::default() };
         Ok(Self { probe, settings, recorder })
     }
 

@@ -210,7 +210,7 @@ fn other_attackers(lab: &mut Lab<'_>, sketch: &Sketch, attack: Attack) -> Vec<(R
             aimed.setup.board[post.index()] = Some(role.of(!us));
             verdict(lab, &aimed).map(|(_, fails)| fails)
         });
-        let verdicts: Vec<bool> = aimed.take(3).collect();
+        let verdicts: Vec<bool> = aimed.collect();
         if let Some(&first) = verdicts.first().filter(|&first| verdicts.iter().all(|v| v == first))
         {
             results.push((role, first));

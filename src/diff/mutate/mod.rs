@@ -7,7 +7,7 @@ mod mutant;
 
 use std::ops::ControlFlow;
 
-pub use mutant::{Change, Mutant, mutants, undoings};
+pub use mutant::{Change, Mutant, mutants, patched, undoings};
 
 use super::check::{self, Settings};
 use super::probe::{Case, Failure, Outcome, Probe, Symptom};
@@ -123,7 +123,7 @@ impl Job<'_> {
     /// `None` if the limit was reached first.
     fn try_mutant(&self, mutant: Mutant, cases: &[Case]) -> Option<Fate> {
         let place = Place::in_program(self.engine.program()?, mutant.at);
-        let faulty = mutant.planted_in(self.engine)?;
+        let faulty = patched(self.engine, mutant.at, &mutant.bytes)?;
         let mut probe = Probe::start(&*faulty, self.settings.limit).ok()?;
         let mut caught = None;
         for (number, case) in (1..).zip(cases) {

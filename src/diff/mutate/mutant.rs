@@ -23,13 +23,6 @@ pub struct Mutant {
 }
 
 impl Mutant {
-    /// The engine with these bytes in its image.
-    pub fn planted_in<'e>(&self, engine: &'e dyn Blueprint) -> Option<Box<dyn Blueprint + 'e>> {
-        let mut image = engine.program()?.image.clone();
-        image.patch(self.at, &self.bytes).ok()?;
-        engine.with_image(image)
-    }
-
     /// What it makes of its place: "becomes `jne 0x120`".
     pub fn describe(&self, program: &Program) -> String {
         let model = program.model;
@@ -46,6 +39,17 @@ impl Mutant {
             }
         }
     }
+}
+
+/// The engine with other bytes at an address of its image.
+pub fn patched<'e>(
+    engine: &'e dyn Blueprint,
+    at: Address,
+    bytes: &[u8],
+) -> Option<Box<dyn Blueprint + 'e>> {
+    let mut image = engine.program()?.image.clone();
+    image.patch(at, bytes).ok()?;
+    engine.with_image(image)
 }
 
 /// Every fault that can be planted in the instructions and table entries that were used.

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
 use crate::engine::search::Offer;
 use crate::engine::{Blueprint, Driver, EngineError, Options, Program};
 use crate::image::Image;
-use crate::machine::{self, Emulator};
+use crate::machine::{self, Emulator, Machine, SharedObserver};
 
 /// An engine that a manifest describes.
 #[derive(Clone, Debug)]
@@ -59,10 +59,13 @@ impl Emulated {
 
     /// Builds a machine, and boots the engine on it.
     pub(super) fn boot(&self) -> Result<Running<'_>, EngineError> {
+        Ok(Running::new(&self.description, self.machine()?))
+    }
+
+    fn machine(&self) -> Result<Box<dyn Machine>, EngineError> {
         let Program { model, image, map, .. } = &self.program;
         let machine = machine::build(self.emulator, model, map, image);
-        let machine = machine.map_err(|error| EngineError::Failed(error.to_string()))?;
-        Ok(Running::new(&self.description, machine))
+        machine.map_err(|error| EngineError::Failed(error.to_string()))
     }
 }
 
@@ -93,6 +96,15 @@ impl Blueprint for Emulated {
 
     fn start(&self) -> Result<Box<dyn Driver + '_>, EngineError> {
         Ok(Box::new(self.boot()?))
+    }
+
+    fn start_observed(
+        &self,
+        observer: SharedObserver,
+    ) -> Result<Box<dyn Driver + '_>, EngineError> {
+        let mut machine = self.machine()?;
+        machine.observe(Some(observer));
+        Ok(Box::new(Running::new(&self.description, machine)))
     }
 
     fn search(&self) -> Option<Offer> {

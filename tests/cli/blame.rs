@@ -1,0 +1,80 @@
+//! Suspect lines, coverage and `mutate`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{run, run_in};
+
+fn report(arguments: &str, code: i32) -> Value {
+    run(&format!("{arguments} --format json")).exits(code).json()
+}
+
+#[test]
+fn the_planted_line_is_among_the_suspects() {
+    for (engine, planted) in
+        [("gen-8086@pawn-and", "and si, bx"), ("gen-8086@ep-and", "and al, ah")]
+    {
+        let finding = &report(&format!("check {engine} --count 400"), 1)["findings"][0];
+        let suspects = finding["suspects"].as_array().unwrap();
+        assert!(
+            suspects.len() <= 5 && suspects.iter().any(|line| line["text"] == planted),
+            "{finding:#}"
+        );
+        assert_eq!(finding["line"], suspects[0]["line"]);
+    }
+}
+
+#[test]
+fn coverage_names_what_one_position_never_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    run_in(folder.path(), "check gen-8086 --fen startpos --depth 1 --lcov out.info")
+        .exits(0)
+        .prints("not run:");
+    let lcov = fs::read_to_string(folder.path().join("out.info")).unwrap();
+    assert!(lcov.contains("SF:asm/8086/make.asm\n") && lcov.ends_with("end_of_record\n"));
+    let zeros = lcov.lines().filter(|line| line.starts_with("DA:") && line.ends_with(",0")).count();
+    let coverage = &report("check gen-8086 --fen startpos --depth 1 --coverage", 0)["coverage"];
+    assert_eq!(coverage["never_run"].as_array().unwrap().len(), zeros);
+}
+
+#[test]
+fn the_built_in_positions_run_every_line_and_branch_of_the_generator() {
+    let coverage = &report("check gen-8086 --count 300 --explore 0", 0)["coverage"];
+    assert_eq!(coverage["lines_run"], coverage["lines"]);
+    assert_eq!(coverage["directions_taken"], coverage["directions"]);
+}
+
+#[test]
+fn exploring_from_the_start_position_alone_finds_a_rare_fault() {
+    run("check gen-8086@pawn-and --fen startpos").exits(0);
+    run("check gen-8086@pawn-and --fen startpos --depth 1 --explore 1000")
+        .exits(1)
+        .prints("files c, e and g");
+}
+
+#[test]
+fn a_weaker_set_of_positions_catches_fewer_of_the_same_mutants() {
+    let strong = report("mutate gen-8086 --every 20 --count 300", 0);
+    let weak = report("mutate gen-8086 --every 20 --fen startpos --depth 1", 0);
+    assert_eq!(strong["mutants"], weak["mutants"]);
+    assert!(weak["caught"].as_u64() < strong["caught"].as_u64());
+    assert!(strong["crashes"].as_u64() > Some(0));
+}
+
+#[test]
+#[ignore = "takes some seconds for each CPU"]
+fn faults_can_be_planted_on_every_cpu() {
+    for engine in ["search-avr", "search-z80", "search-6502"] {
+        let report = report(&format!("mutate {engine} --every 30 --count 300"), 0);
+        let [caught, mutants] = ["caught", "mutants"].map(|key| report[key].as_u64().unwrap());
+        assert!(mutants >= 10 && caught * 2 > mutants, "{engine}: {caught} of {mutants}");
+    }
+}
+
+#[test]
+fn only_an_emulated_engine_that_passes_can_be_mutated() {
+    run("mutate reference").refuses("it is not emulated");
+    run("check reference --coverage").refuses("needs an emulated engine");
+    run("mutate gen-8086@ep-and").refuses("fails `check` as it is");
+}
