@@ -102,7 +102,10 @@ impl Native {
                 }
                 self.history.push_back(at);
                 let mut observer = observer.borrow_mut();
-                self.bus.take_watched_reads().for_each(|read| observer.read(read));
+                // A decoder looks a few bytes past its instruction, and that is no use of them.
+                let reads =
+                    self.bus.take_watched_reads().filter(|read| !(at..at + 16).contains(read));
+                reads.for_each(|read| observer.read(read));
                 observer.executed(at, self);
             }
             if let Err(stop) = outcome {
