@@ -88,13 +88,24 @@ pub struct Game {
     /// The position before each ply, then the present one.
     positions: Vec<Position>,
     plies: Vec<Ply>,
+    /// How many of the plies were given, and not chosen by the players.
+    opening: usize,
 }
 
 impl Game {
     /// A game that starts from `start`.
     pub fn new(round: u64, names: [String; 2], start: Position) -> Self {
         let (positions, plies) = (vec![start], Vec::new());
-        Self { round, names, ending: None, findings: Vec::new(), judged: 0, positions, plies }
+        Self {
+            round,
+            names,
+            ending: None,
+            findings: Vec::new(),
+            judged: 0,
+            positions,
+            plies,
+            opening: 0,
+        }
     }
 
     /// The first position.
@@ -134,15 +145,28 @@ impl Game {
         self.plies.push(Ply { mv, comment });
     }
 
+    /// Marks the moves so far as an opening that the players did not choose.
+    pub fn end_opening(&mut self) {
+        self.opening = self.plies.len();
+        if let Some(last) = self.plies.last_mut() {
+            last.comment = Some("end of the random opening".to_owned());
+        }
+    }
+
+    /// How many moves both sides have played since the opening.
+    pub fn moves_chosen(&self) -> u64 {
+        (self.plies.len() - self.opening) as u64 / 2
+    }
+
     /// Goes back to the last position before this one in which `is_wanted` is to move, and says
     /// whether there is one. What was found on the way stays found.
     pub fn take_back(&mut self, is_wanted: impl Fn(Color) -> bool) -> bool {
-        let earlier = &self.positions[..self.plies.len()];
+        let earlier = &self.positions[self.opening..self.plies.len()];
         let Some(ply) = earlier.iter().rposition(|position| is_wanted(position.side())) else {
             return false;
         };
-        self.plies.truncate(ply);
-        self.positions.truncate(ply + 1);
+        self.plies.truncate(self.opening + ply);
+        self.positions.truncate(self.opening + ply + 1);
         self.ending = None;
         true
     }

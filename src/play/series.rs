@@ -29,8 +29,8 @@ pub enum Colors {
 pub struct Openings {
     /// The positions, taken in turn and then again. There is at least one.
     pub starts: Vec<Position>,
-    /// The random plies that are played from each.
-    pub plies: u32,
+    /// How many random plies are played from a position, likewise.
+    pub plies: Vec<u32>,
     pub seed: u64,
     pub colors: Colors,
 }
@@ -42,17 +42,18 @@ impl Openings {
         if self.is_turned(round) {
             names.reverse();
         }
-        let start = self.starts[(index % self.starts.len() as u64) as usize];
+        let start = in_turn(&self.starts, index);
         let mut game = Game::new(round, names, start);
         // Neighbouring seeds share no games.
         let mut rng = Rng::with_seed(Rng::with_seed(self.seed).u64(..).wrapping_add(index));
-        for _ in 0..self.plies {
+        for _ in 0..in_turn(&self.plies, index) {
             let moves = reference::legal_moves(game.position());
             if game.lawful_ending().is_some() {
                 break;
             }
-            game.play(moves[rng.u32(..moves.len() as u32) as usize], Some("book".to_owned()));
+            game.play(moves[rng.u32(..moves.len() as u32) as usize], None);
         }
+        game.end_opening();
         game
     }
 
@@ -60,6 +61,10 @@ impl Openings {
     fn is_turned(&self, round: u64) -> bool {
         self.colors == Colors::Alternate && round.is_multiple_of(2)
     }
+}
+
+fn in_turn<T: Copy>(items: &[T], index: u64) -> T {
+    items[(index % items.len() as u64) as usize]
 }
 
 /// Games that have been played.

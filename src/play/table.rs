@@ -20,7 +20,7 @@ pub struct Terms {
     /// What an engine may use on each move.
     pub limits: Limits,
     pub pace: Pace,
-    /// The moves of each side after which a game is called a draw.
+    /// The moves of each side, its opening apart, after which a game is called a draw.
     pub max_moves: Option<u64>,
     /// When to leave a game unfinished.
     pub until: Limit,
@@ -58,8 +58,7 @@ impl<'a> Table<'a> {
     pub fn goes_on(&self, game: &mut Game) -> bool {
         let mut engines = self.seats.iter().flatten();
         let has_fifty_moves = engines.all(|(entrant, _)| entrant.engine.rules().fifty_move);
-        let is_long =
-            self.terms.max_moves.is_some_and(|most| game.plies().len() as u64 / 2 >= most);
+        let is_long = self.terms.max_moves.is_some_and(|most| game.moves_chosen() >= most);
         if game.ending.is_none() {
             let lawful =
                 game.lawful_ending().filter(|it| has_fifty_moves || *it != Ending::FiftyMoves);

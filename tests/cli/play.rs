@@ -46,7 +46,7 @@ fn the_seed_decides_the_games_and_the_jobs_do_not() {
         run(&format!("{command} {flags}")).exits(0).json()["games"].clone()
     };
     assert_eq!(games("--jobs 1"), games("--jobs 3"));
-    assert_ne!(games("--seed 0")[1]["moves"], games("--seed 1")[0]["moves"]);
+    assert_ne!(games("--seed 0"), games("--seed 1"));
     assert_ne!(games("")[0]["moves"], games("")[1]["moves"]);
 }
 

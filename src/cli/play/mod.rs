@@ -22,8 +22,10 @@ use crate::play::{Entrant, Limits, Pace, Table, Terms, clock_of};
 use crate::positions::Plan;
 use crate::report;
 
-const USUAL_GAMES: u64 = 10;
-const USUAL_RANDOM_PLIES: u32 = 4;
+const USUAL_GAMES: u64 = 20;
+/// Short openings give games as people know them. Long ones give the exposed kings and stray pawns
+/// among which faults show several times as often.
+const USUAL_RANDOM_PLIES: &[u32] = &[4, 8, 16, 32, 64, 128];
 const USUAL_MAX_MOVES: u64 = 300;
 const DEPTH_AGAINST_ENGINE: u32 = 2;
 const DEPTH_AGAINST_PERSON: u32 = 3;
@@ -37,7 +39,7 @@ pub struct Args {
     /// Save the games
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
-    /// The games to play [default: 10, or one for each given position]
+    /// The games to play [default: 20, or one for each given position]
     #[arg(long, visible_alias = "count", value_name = "N", help_heading = "Games")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
@@ -47,14 +49,14 @@ pub struct Args {
     /// A file of positions to start from; may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Games")]
     positions: Vec<PathBuf>,
-    /// Random plies that open each game [default: 4, but none from a given position or against
-    /// a person]
+    /// Random plies that open each game [default: 4, 8, 16, 32, 64 and 128 in turn, but none from
+    /// a given position or against a person]
     #[arg(long, value_name = "N", help_heading = "Games")]
     random_plies: Option<u32>,
     /// Play each opening twice, with the colours changed
     #[arg(long, help_heading = "Games")]
     alternate: bool,
-    /// Call a game drawn after so many moves [default: 300 between engines]
+    /// Call a game drawn after so many moves beyond its opening [default: 300 between engines]
     #[arg(long, value_name = "N", help_heading = "Games")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_moves: Option<u64>,
@@ -138,7 +140,7 @@ impl Args {
         let usual_games =
             usual_games.map(|starts| starts.len() as u64 * (1 + u64::from(self.alternate)));
         let rounds = self.games.or(usual_games).unwrap_or(USUAL_GAMES);
-        let usual_plies = if given.is_some() { 0 } else { USUAL_RANDOM_PLIES };
+        let usual_plies = if given.is_some() { &[0] } else { USUAL_RANDOM_PLIES };
         let openings = self.openings(given, usual_plies);
         let terms = Terms {
             max_moves: self.max_moves.or(Some(USUAL_MAX_MOVES)),
@@ -163,7 +165,7 @@ impl Args {
         let reads_input = self.positions.iter().any(|path| path == Path::new("-"));
         ensure!(!reads_input, "standard input is for your moves, and cannot give the positions");
         let engines: Vec<_> = entrants.iter().flatten().map(|entrant| &*entrant.engine).collect();
-        let openings = self.openings(self.starts(&engines)?, 0);
+        let openings = self.openings(self.starts(&engines)?, &[0]);
         let mut table = Table::start(entrants, self.terms(&engines, DEPTH_AGAINST_PERSON)?)?;
         let name =
             |it: Option<&Entrant>| it.map_or(players::HUMAN, |it| it.engine.name()).to_owned();
@@ -189,10 +191,10 @@ impl Args {
         Ok(Some(starts))
     }
 
-    fn openings(&self, starts: Option<Vec<Position>>, usual_plies: u32) -> Openings {
+    fn openings(&self, starts: Option<Vec<Position>>, usual_plies: &[u32]) -> Openings {
         Openings {
             starts: starts.unwrap_or_else(|| vec![Position::start()]),
-            plies: self.random_plies.unwrap_or(usual_plies),
+            plies: self.random_plies.map_or_else(|| usual_plies.to_vec(), |plies| vec![plies]),
             seed: self.run.seed,
             colors: if self.alternate { Colors::Alternate } else { Colors::Fixed },
         }
