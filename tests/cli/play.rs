@@ -24,8 +24,9 @@ fn finding_with(from: &str, to: &str, fen: &str) -> (Value, Value) {
 fn a_seeded_run_finds_an_illegal_move_and_its_pgn_reads_back() {
     let folder = tempfile::tempdir().unwrap();
     let command =
-        "play search-avr@pawn-and search-z80 --depth 1 --games 2 --seed 0 --pgn games.pgn";
-    let report = run_in(folder.path(), &format!("{command} --format json")).exits(1).json();
+        "play search-avr@pawn-and search-z80 --depth 1 --games 2 --random-plies 100 --max-moves 10";
+    let report =
+        run_in(folder.path(), &format!("{command} --pgn games.pgn --format json")).exits(1).json();
     let finding = &report["findings"][0];
     assert_eq!((&finding["kind"], &finding["cause"]), (&json!("moves"), &json!("illegal move")));
     let board: cozy_chess::Board = finding["fen"].as_str().unwrap().parse().unwrap();
