@@ -12,6 +12,7 @@ use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
 use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Settings};
+use crate::diff::confirm::confirm_cases;
 use crate::files::write_whole;
 use crate::report;
 use crate::report::page::Page;
@@ -95,6 +96,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     bar.finish_and_clear();
     let has_problems = problems.finish();
 
+    confirm_cases(&*engine, &mut results.findings);
     regression.apply(&mut results.findings, &results.failing)?;
     match args.output.format {
         Format::Text => {

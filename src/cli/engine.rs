@@ -9,6 +9,7 @@ use super::terminal;
 use crate::chess::{CastlingTest, Legality, Rules};
 use crate::diff::Invocation;
 use crate::engine::{self, Blueprint};
+use crate::machine::Emulator;
 
 /// What `--help` says of an engine's name.
 pub const ENGINE_HELP: &str = "A bundled engine (see `retroperft engines`) or a manifest's path, \
@@ -26,7 +27,18 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// Loads the engine, and prints its warnings.
     pub fn open(&self) -> anyhow::Result<Box<dyn Blueprint>> {
+        if self.flags.emulator == Some(BackEnd::UnicornBare) {
+            bail!("`--emulator unicorn-bare` leaves out the guards, and is only for `perft`");
+        }
+        self.open_to_count()
+    }
+
+    /// The same for a job that compares nothing, and so can do without the guards.
+    pub fn open_to_count(&self) -> anyhow::Result<Box<dyn Blueprint>> {
         let blueprint = self.flags.open(&self.name)?;
+        if self.flags.emulator.is_some() && blueprint.program().is_none() {
+            bail!("{} is not emulated, so `--emulator` does not apply", self.name);
+        }
         if self.flags.rules() != Rules::STANDARD && blueprint.rules() != self.flags.rules() {
             bail!("{} has its rules from its manifest, which flags cannot change", self.name);
         }
@@ -53,6 +65,10 @@ pub struct EngineFlags {
     /// The symbols of another build of that image
     #[arg(long, value_name = "FILE", help_heading = "Engine")]
     symbols: Option<PathBuf>,
+    /// What runs the engine. Unicorn needs a build with `--features unicorn`
+    /// [default: native, or unicorn for a CPU that has no native core]
+    #[arg(long, value_name = "NAME", help_heading = "Engine")]
+    emulator: Option<BackEnd>,
     /// Without a manifest: moves may leave the king attacked. The value says which of the king's
     /// squares are tested before castling
     #[arg(long, value_name = "CASTLING", help_heading = "Engine")]
@@ -66,6 +82,18 @@ pub struct EngineFlags {
     #[arg(long, value_name = "SECONDS", value_parser = super::options::seconds)]
     #[arg(help_heading = "Engine")]
     timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum BackEnd {
+    /// retroperft's own core, which counts cycles
+    Native,
+    /// Unicorn, with the same guards
+    Unicorn,
+    /// Both side by side; it is a finding if they disagree
+    Both,
+    /// For `perft`: Unicorn with a budget, and no guard on memory or the stack
+    UnicornBare,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -113,7 +141,12 @@ impl EngineFlags {
             symbols: self.symbols.clone(),
             rules: self.rules(),
             timeout: self.timeout,
-            ..engine::Options::default()
+            emulator: self.emulator.map(|back_end| match back_end {
+                BackEnd::Native => Emulator::Native,
+                BackEnd::Unicorn => Emulator::Unicorn,
+                BackEnd::Both => Emulator::Both,
+                BackEnd::UnicornBare => Emulator::UnicornBare,
+            }),
         }
     }
 
@@ -149,6 +182,7 @@ impl EngineFlags {
         }
         engine
             .extend(self.pseudo_legal.map(|squares| format!("--pseudo-legal={}", word(&squares))));
+        engine.extend(self.emulator.iter().flat_map(|name| ["--emulator".to_owned(), word(name)]));
         engine.extend(self.without.iter().flat_map(|rule| ["--without".to_owned(), word(rule)]));
         engine.extend(self.timeout.map(|time| format!("--timeout={}", time.as_secs_f64())));
         Invocation { engine }

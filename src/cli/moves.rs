@@ -4,6 +4,7 @@ use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs};
 use super::{Verdict, terminal};
 use crate::chess::Position;
+use crate::diff::confirm::confirm_cases;
 use crate::diff::lists::lists;
 use crate::report;
 
@@ -20,7 +21,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let engine = args.engine.open()?;
-    let lists = lists(&*engine, &args.fen, &args.engine.invocation())?;
+    let mut lists = lists(&*engine, &args.fen, &args.engine.invocation())?;
+    confirm_cases(&*engine, &mut lists.findings);
     match args.output.format {
         Format::Text => terminal::print(&report::lists::text(engine.name(), &args.fen, &lists))?,
         Format::Json => {

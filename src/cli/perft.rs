@@ -4,7 +4,9 @@ use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
 use super::{Verdict, terminal};
 use crate::chess::Position;
+use crate::diff::confirm::confirm_jobs;
 use crate::diff::perft::perft;
+use crate::engine::Blueprint;
 use crate::report::perft::{Detail, json, text};
 
 #[derive(clap::Args)]
@@ -27,8 +29,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
-    let engine = args.engine.open()?;
-    let count = perft(&*engine, &args.fen, args.depth, args.run.jobs(), &args.engine.invocation())?;
+    let engine = args.engine.open_to_count()?;
+    let run = |engine: &dyn Blueprint| {
+        perft(engine, &args.fen, args.depth, args.run.jobs(), &args.engine.invocation())
+    };
+    let mut count = run(&*engine)?;
+    confirm_jobs(&*engine, &mut count.findings, |engine, _| Some(run(engine).ok()?.findings));
     let detail = if args.divide { Detail::Divide } else { Detail::Total };
     match args.output.format {
         Format::Text => terminal::print(&text(&count, detail))?,

@@ -8,6 +8,7 @@ use super::positions::{PositionArgs, Problems};
 use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
 use crate::diff::Invocation;
+use crate::diff::confirm::confirm_jobs;
 use crate::diff::search::{self, Job};
 use crate::engine::search::Request;
 use crate::engine::{self, Blueprint, ReferenceBlueprint};
@@ -81,6 +82,10 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
             None => bail!("there is no position to search"),
         }
     }
+    confirm_jobs(job.ours, &mut report.findings, |ours, finding| {
+        let job = Job { ours, invocation: Invocation::default(), ..job };
+        Some(search::run(&job, finding.position.into_iter(), || {}).ok()?.findings)
+    });
     regression.apply(&mut report.findings, &[])?;
     match args.output.format {
         Format::Text => {
@@ -113,9 +118,13 @@ impl Args {
                 contract: contract.unwrap_or_default(),
             }))),
             (Some(name), _) => {
-                // The files of `--image` and `--symbols` belong to the engine under test.
-                let options =
-                    engine::Options { image: None, symbols: None, ..self.engine.flags.options() };
+                // `--image`, `--symbols` and `--emulator` belong to the engine under test.
+                let options = engine::Options {
+                    image: None,
+                    symbols: None,
+                    emulator: None,
+                    ..self.engine.flags.options()
+                };
                 let opened = engine::open(name, &options)?;
                 opened.warnings.iter().for_each(terminal::tell);
                 Ok(Some(opened.blueprint))

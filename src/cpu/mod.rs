@@ -8,6 +8,7 @@ mod avr;
 mod bus;
 mod convention;
 mod core;
+pub mod cortex_m;
 mod encoder;
 mod instruction;
 mod map;
@@ -28,12 +29,15 @@ pub static MODELS: &[&Model] = &[
     // Intel 8086 and later
     &x86::I8086,
     &x86::I80186,
+    &x86::I386,
     // Atmel AVR
     &avr::AVR,
     // Zilog Z80
     &z80::Z80,
     // MOS 6502
     &mos6502::MOS_6502,
+    // Arm Cortex-M
+    &cortex_m::CORTEX_M,
 ];
 
 /// The CPU with this name or alias, in either case.

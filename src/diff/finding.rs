@@ -77,6 +77,8 @@ pub struct Finding {
     /// The instructions that ran just before `place`, oldest first.
     pub(crate) history: Vec<Place>,
     pub(crate) squares: Option<SquareMap>,
+    /// Whether it shows on two emulators, if two can run the engine.
+    pub(crate) confirmed: Option<bool>,
     pub(crate) notes: Vec<Note>,
 }
 
@@ -100,6 +102,7 @@ impl Finding {
             suspects: Vec::new(),
             history: Vec::new(),
             squares: None,
+            confirmed: None,
             notes: Vec::new(),
         }
     }

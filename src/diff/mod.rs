@@ -5,6 +5,7 @@
 
 mod blame;
 pub mod check;
+pub mod confirm;
 pub mod coverage;
 mod explain;
 mod finding;

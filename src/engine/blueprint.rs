@@ -5,7 +5,7 @@ use super::{Driver, EngineError};
 use crate::chess::{Position, Rules};
 use crate::cpu::{MemoryMap, Model};
 use crate::image::Image;
-use crate::machine::SharedObserver;
+use crate::machine::{Emulator, SharedObserver};
 
 /// The machine code of an emulated engine, and the machine that it is for.
 #[derive(Clone, Debug)]
@@ -58,6 +58,11 @@ pub trait Blueprint: Sync {
 
     /// The same emulated engine with other bytes in its memory, such as a planted fault.
     fn with_image(&self, _image: Image) -> Option<Box<dyn Blueprint + '_>> {
+        None
+    }
+
+    /// The same emulated engine on another emulator, if that can run it.
+    fn on(&self, _emulator: Emulator) -> Option<Box<dyn Blueprint + '_>> {
         None
     }
 

@@ -17,8 +17,8 @@ pub struct Options {
     pub image: Option<PathBuf>,
     /// The symbols of another build.
     pub symbols: Option<PathBuf>,
-    /// What runs an emulated engine.
-    pub emulator: Emulator,
+    /// What runs an emulated engine, if not the usual for its CPU.
+    pub emulator: Option<Emulator>,
     /// The rules of an engine that has no manifest to state them.
     pub rules: Rules,
     /// The time for each answer of an engine in another process, if not the usual.

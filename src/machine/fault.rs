@@ -10,11 +10,19 @@ pub enum Guard {
     Trap(Trap),
     /// It used up a budget of this many cycles.
     Budget(u64),
+    /// It used up a budget of this many instructions, on an emulator that counts no cycles.
+    #[cfg_attr(not(feature = "unicorn"), allow(dead_code))]
+    InstructionBudget(u64),
+    /// It gave one answer on our core, and another on Unicorn.
+    Disagreement,
     /// It pushed below its stack, which has `size` bytes, down to `lowest`.
     StackOverrun { lowest: Address, size: u32 },
 }
 
 impl Guard {
+    /// How a [`Guard::Disagreement`] is described.
+    pub const DISAGREEMENT: &str = "runs differently on our core and on Unicorn";
+
     /// What the guest did, as the rest of a sentence about it: "writes to ROM at F010".
     pub fn describe(self, model: &Model) -> String {
         let no_memory =
@@ -37,6 +45,10 @@ impl Guard {
                 format!("runs into opcode {opcode:02X}, which the {} lacks", model.name)
             }
             Self::Budget(cycles) => format!("does not finish within its budget of {cycles} cycles"),
+            Self::InstructionBudget(count) => {
+                format!("does not finish within its budget of {count} instructions")
+            }
+            Self::Disagreement => Self::DISAGREEMENT.to_owned(),
             Self::StackOverrun { lowest, size } => {
                 format!("overruns its {size}-byte stack, down to {}", model.listed(lowest))
             }
@@ -54,7 +66,8 @@ impl Guard {
             Self::Trap(Trap::Port(_)) => "unknown port",
             Self::Trap(Trap::Interrupt(_)) => "unknown interrupt",
             Self::Trap(Trap::BadOpcode(_)) => "bad opcode",
-            Self::Budget(_) => "cycle budget",
+            Self::Budget(_) | Self::InstructionBudget(_) => "cycle budget",
+            Self::Disagreement => "emulators disagree",
             Self::StackOverrun { .. } => "stack overrun",
         }
     }
@@ -69,6 +82,14 @@ pub struct GuardFault {
     pub at: Option<Address>,
     /// On an observed machine, the last instructions that ran to their end, oldest first.
     pub history: Vec<Address>,
+    /// On an observed pair of machines that disagree, what differed first and why.
+    pub detail: Vec<String>,
+}
+
+impl From<Guard> for GuardFault {
+    fn from(guard: Guard) -> Self {
+        Self { guard, at: None, history: Vec::new(), detail: Vec::new() }
+    }
 }
 
 impl GuardFault {

@@ -4,25 +4,22 @@
 //! returns, reaches a hook or trips a guard. Nothing is recorded on the way, so that this is
 //! fast. Runs repeat exactly: to learn how one went, run it again with an [`Observer`].
 
+mod emulator;
 mod fault;
+mod log;
 mod native;
+#[cfg(feature = "unicorn")]
+mod unicorn;
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use emulator::Emulator;
 pub use fault::{Guard, GuardFault};
 
 use crate::cpu::{Cost, MemoryMap, Model, Register, Trap};
 use crate::image::{Address, Image};
-
-/// What runs a machine's instructions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Emulator {
-    /// Our own core for the CPU.
-    #[default]
-    Native,
-}
 
 /// Why a machine could not be built.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +30,9 @@ pub enum BuildError {
     /// The emulator cannot run this machine.
     #[error("{0}")]
     Unsupported(String),
+    /// It takes Unicorn, and this build has none.
+    #[error("this needs the Unicorn emulator, which this build of retroperft leaves out")]
+    NoUnicorn,
 }
 
 /// Builds a machine in its reset state, with `image` loaded.
@@ -43,9 +43,12 @@ pub fn build(
     image: &Image,
 ) -> Result<Box<dyn Machine>, BuildError> {
     check_fit(model, map, image)?;
-    match emulator {
-        Emulator::Native => Ok(Box::new(native::Native::new(model, map, image)?)),
+    emulator.check(model)?;
+    #[cfg(feature = "unicorn")]
+    if emulator != Emulator::Native {
+        return unicorn::build(emulator, model, map, image);
     }
+    Ok(Box::new(native::Native::new(model, map, image)?))
 }
 
 /// Refuses an image that has bytes where `map` has no memory.
@@ -156,7 +159,8 @@ pub trait Machine {
     /// Undoes [`Machine::hook`].
     fn unhook(&mut self, at: Address);
 
-    /// Allows this many cycles from now on, over however many runs.
+    /// Allows this many cycles from now on, over however many runs. An emulator that counts no
+    /// cycles allows as many instructions.
     fn set_budget(&mut self, cycles: u64);
 
     /// Runs until there is something to tell, or a guard fires.

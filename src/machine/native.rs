@@ -1,7 +1,6 @@
 //! A machine around one of our own cores.
 
-use std::collections::VecDeque;
-
+use super::log::Log;
 use super::{BuildError, Event, Guard, GuardFault, Machine, SharedObserver, Usage};
 use crate::cpu::{Bus, Core, Cost, MemoryMap, Model, Register, Stop, Trap};
 use crate::image::{Address, Image};
@@ -16,10 +15,8 @@ pub struct Native {
     exit: Option<Address>,
     /// Whether the last run stopped at a hook, which must not stop the next one too.
     is_at_hook: bool,
-    stack_peak: u32,
-    overrun: Option<GuardFault>,
+    log: Log,
     observer: Option<SharedObserver>,
-    history: VecDeque<Address>,
 }
 
 impl Native {
@@ -33,6 +30,7 @@ impl Native {
         }
         let core = core(map);
         let stack = map.stack.clone().or_else(|| core.stack_limits());
+        let log = Log::new(stack.clone());
         let mut bus = Bus::new(MemoryMap { stack, ..map.clone() });
         for (start, bytes) in image.segments() {
             let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
@@ -46,34 +44,19 @@ impl Native {
             deadline: 0,
             exit: None,
             is_at_hook: false,
-            stack_peak: 0,
-            overrun: None,
+            log,
             observer: None,
-            history: VecDeque::new(),
         })
     }
 
-    fn fault(&self, guard: Guard, at: Option<Address>) -> GuardFault {
-        GuardFault { guard, at, history: self.history.iter().copied().collect() }
-    }
-
     fn trapped(&self, trap: Trap) -> GuardFault {
-        self.fault(Guard::Trap(trap), Some(self.core.pc()))
+        self.log.fault(Guard::Trap(trap), Some(self.core.pc()))
     }
 
     /// Looks at how deep the stack has been, because of the instruction `at` if that is known.
     fn measure_stack(&mut self, at: Option<Address>) {
-        let Some(lowest) = self.bus.take_stack_mark() else { return };
-        let Some(stack) = &self.bus.map().stack else { return };
-        self.stack_peak = self.stack_peak.max(stack.end.0.saturating_sub(lowest.0));
-        if lowest < stack.start {
-            let guard = Guard::StackOverrun { lowest, size: stack.end.0 - stack.start.0 };
-            match &mut self.overrun {
-                Some(GuardFault { guard: Guard::StackOverrun { lowest: deepest, .. }, .. }) => {
-                    *deepest = lowest.min(*deepest);
-                }
-                _ => self.overrun = Some(self.fault(guard, at)),
-            }
+        if let Some(lowest) = self.bus.take_stack_mark() {
+            self.log.measure_stack(lowest, at);
         }
     }
 
@@ -97,10 +80,7 @@ impl Native {
             let outcome = self.core.step(&mut self.bus);
             self.measure_stack(Some(at));
             if !matches!(outcome, Err(Stop::Trap(_))) {
-                if self.history.len() == GuardFault::HISTORY {
-                    self.history.pop_front();
-                }
-                self.history.push_back(at);
+                self.log.executed(at);
                 let mut observer = observer.borrow_mut();
                 // A decoder looks a few bytes past its instruction, and that is no use of them.
                 let reads =
@@ -198,12 +178,12 @@ impl Machine for Native {
             Stop::Interrupt(number) if self.core.cost().cycles <= self.deadline => {
                 Ok(Event::Interrupt(number))
             }
-            _ => Err(self.fault(Guard::Budget(self.budget), Some(pc))),
+            _ => Err(self.log.fault(Guard::Budget(self.budget), Some(pc))),
         }
     }
 
     fn take_overrun(&mut self) -> Option<GuardFault> {
-        self.overrun.take()
+        self.log.take_overrun()
     }
 
     fn snapshot(&mut self) {
@@ -213,7 +193,7 @@ impl Machine for Native {
 
     fn restore(&mut self) {
         self.is_at_hook = false;
-        self.history.clear();
+        self.log.forget_history();
         self.bus.restore();
         self.core.restore();
     }
@@ -223,12 +203,12 @@ impl Machine for Native {
     }
 
     fn usage(&self) -> Usage {
-        let stack = self.bus.map().stack.as_ref().map(|_| self.stack_peak);
+        let stack = self.log.stack_peak();
         Usage { cost: self.cost(), ram: self.bus.ram_used(), stack }
     }
 
     fn observe(&mut self, observer: Option<SharedObserver>) {
-        self.history.clear();
+        self.log.forget_history();
         match &observer {
             Some(observer) => self.bus.watch(observer.borrow().watched()),
             None => self.bus.watch(&[]),

@@ -66,6 +66,9 @@ pub fn finding(finding: &Finding) -> Value {
     {
         keys.into_iter().for_each(|(key, value)| object[key] = value);
     }
+    if let Some(is_confirmed) = finding.confirmed {
+        object["confirmed"] = is_confirmed.into();
+    }
     object["suspects"] = finding.suspects.iter().map(place).collect();
     object["history"] = finding.history.iter().map(place).collect();
     object["notes"] = finding.notes.iter().map(|note| (note.label, json!(note.lines))).collect();

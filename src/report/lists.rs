@@ -36,6 +36,9 @@ pub fn text(name: &str, position: &Position, lists: &Lists) -> String {
         report += "\n";
     }
     let is_shown = |finding: &&Finding| finding.kind == FindingKind::Moves && lists.is_listed;
+    for note in lists.findings.iter().filter(is_shown).flat_map(|finding| &finding.notes) {
+        report += &format!("\n{}", text::field(note.label, &note.lines));
+    }
     let others = lists.findings.iter().filter(|finding| !is_shown(finding));
     report + &others.map(|finding| format!("\n{}", text::finding(finding))).collect::<String>()
 }

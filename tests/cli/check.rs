@@ -72,7 +72,8 @@ fn the_number_of_threads_changes_nothing() {
 #[test]
 fn moves_shows_both_lists_and_why_a_move_is_extra() {
     let report = run_with(["moves", "gen-8086@pawn-and", "--fen", PAWN_ATTACKS_D5]).exits(1);
-    insta::assert_snapshot!(report.stdout);
+    // A build with Unicorn adds its opinion.
+    insta::assert_snapshot!(report.stdout.split("\n  unicorn:").next().unwrap());
     run_with(["moves", "gen-8086", "--fen", PAWN_ATTACKS_D5]).exits(0);
 }
 

@@ -22,4 +22,5 @@ mod support;
 mod torres;
 mod trace;
 mod uci;
+mod unicorn;
 mod z80;

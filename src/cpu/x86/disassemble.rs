@@ -54,6 +54,12 @@ fn text(decoded: &Decoded, bytes: &[u8], ip: u16) -> String {
         parsed.set_op_register(u32::from(!is_turned), a.max(b));
     }
 
+    formatter().format(&parsed, &mut text);
+    text
+}
+
+/// Writes instructions as our assembler takes them.
+pub fn formatter() -> NasmFormatter {
     let mut formatter = NasmFormatter::new();
     let options = formatter.options_mut();
     options.set_hex_prefix("0x");
@@ -62,8 +68,7 @@ fn text(decoded: &Decoded, bytes: &[u8], ip: u16) -> String {
     options.set_branch_leading_zeros(false);
     options.set_show_branch_size(false);
     options.set_space_after_operand_separator(true);
-    formatter.format(&parsed, &mut text);
-    text
+    formatter
 }
 
 fn flow(decoded: &Decoded, ip: u16) -> Flow {

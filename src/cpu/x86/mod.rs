@@ -1,4 +1,4 @@
-//! The Intel 8086, 8088 and 80186.
+//! The Intel 8086, 8088 and 80186, and what tools need to know of the 386.
 //!
 //! [`decode`] turns bytes into a compact instruction, priced by [`timing`], and [`execute`]
 //! says what it does. That alone is a whole emulator, and it is what a single step uses.
@@ -14,6 +14,7 @@ mod encode;
 mod execute;
 mod fetch;
 mod flags;
+mod i386;
 mod instruction;
 mod mutate;
 mod registers;
@@ -52,5 +53,18 @@ pub static I80186: Model = Model {
     core: Some(|_| Box::new(X86::new(Chip::I80186))),
     encoder: Some(&encode::I80186),
     decode: |bytes, pointer| disassemble::disassemble(Chip::I80186, bytes, pointer),
+    mutations: |bytes, _| mutate::mutations(Chip::I80186, bytes),
+};
+
+/// The 386 in real mode, which only Unicorn runs. It runs a 486's instructions too.
+pub static I386: Model = Model {
+    name: "386",
+    aliases: &["80386", "486", "80486"],
+    registers: &i386::REGISTERS,
+    code_unit: 1,
+    data_origin: Address(0),
+    core: None,
+    encoder: None,
+    decode: i386::disassemble,
     mutations: |bytes, _| mutate::mutations(Chip::I80186, bytes),
 };

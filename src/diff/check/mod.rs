@@ -30,7 +30,7 @@ pub const POSITIONS: u64 = 10_000;
 const SCANNING_SHARE: f64 = 0.7;
 /// How long an explanation may take after Ctrl-C.
 const LAST_WORDS: Duration = Duration::from_secs(2);
-/// After this many crashes or hangs of a process, more would only take time.
+/// After this many crashes or hangs of a process, or hangs on Unicorn, more would only take time.
 const MOST_RESTARTS: u64 = 20;
 /// The same for those that each take seconds.
 const MOST_HANGS: u64 = 3;
@@ -79,7 +79,7 @@ pub enum Ending {
     OutOfTime,
     /// The user asked.
     Interrupted,
-    /// The engine's process kept crashing or hanging.
+    /// The engine's process kept crashing or hanging, or its code kept hanging on Unicorn.
     Unreliable,
 }
 

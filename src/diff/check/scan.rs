@@ -9,7 +9,8 @@ use crate::chess::{Position, Rules};
 use crate::diff::Limit;
 use crate::diff::coverage::{Coverage, Recorder, Step};
 use crate::diff::probe::{Case, Failure, Outcome, Probe, Stage, Symptom, Work};
-use crate::engine::{Blueprint, EngineError};
+use crate::engine::{Blueprint, Crash, EngineError};
+use crate::machine::Guard;
 use crate::positions::Entry;
 use crate::reference;
 
@@ -161,6 +162,7 @@ impl<'a> Scanner<'a> {
                     tally.restarts += 1;
                     tally.hangs += u64::from(started.elapsed() >= HANG);
                 }
+                tally.restarts += u64::from(failures.iter().any(is_slow_hang));
                 if let Some(first) = failures.first() {
                     tally.failing += 1;
                     tally.failing_at_once += u64::from(is_at_once(first));
@@ -170,6 +172,12 @@ impl<'a> Scanner<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether it is a hang on Unicorn, which is far slower than our cores to use up a budget.
+fn is_slow_hang(failure: &Failure) -> bool {
+    let Symptom::Fault { fault, .. } = &failure.symptom else { return false };
+    matches!(&fault.crash, Crash::Guard(fault) if matches!(fault.guard, Guard::InstructionBudget(_)))
 }
 
 fn is_at_once(failure: &Failure) -> bool {

@@ -24,4 +24,5 @@ mod writeup;
 
 pub use group::{Evidence, explain};
 pub use obstacle::reason_against;
+pub use signature::Class;
 pub use writeup::{add_crash, as_found};

@@ -140,6 +140,7 @@ pub fn add_crash(finding: &mut Finding, engine: &dyn Blueprint, fault: &EngineFa
             finding.place = guard.at.map(|at| Place::in_program(program, at));
             finding.history =
                 guard.history.iter().map(|&at| Place::in_program(program, at)).collect();
+            finding.note("parting", guard.detail.iter().cloned());
         }
         (Crash::Output(lines), _) => finding.note("output", lines.iter().cloned()),
         _ => {}

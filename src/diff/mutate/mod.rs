@@ -172,7 +172,10 @@ impl From<&Failure> for Caught {
             Symptom::State { .. } => Self::WrongState,
             Symptom::Fault { fault: EngineFault { crash, .. }, .. } => match crash {
                 Crash::Garbage => Self::WrongState,
-                Crash::Guard(GuardFault { guard: Guard::Budget(_), .. }) => Self::Hang,
+                Crash::Guard(GuardFault {
+                    guard: Guard::Budget(_) | Guard::InstructionBudget(_),
+                    ..
+                }) => Self::Hang,
                 _ => Self::Crash,
             },
         }

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
 use crate::engine::search::Offer;
 use crate::engine::{Blueprint, Driver, EngineError, Options, Program};
 use crate::image::Image;
-use crate::machine::{self, Emulator, Machine, SharedObserver};
+use crate::machine::{self, BuildError, Emulator, Machine, SharedObserver};
 
 /// An engine that a manifest describes.
 #[derive(Clone, Debug)]
@@ -36,9 +36,11 @@ impl Emulated {
     ) -> Result<Self, Diagnostics> {
         let located = |flaw| manifest.error(flaw);
         let model = manifest.model().map_err(located)?;
+        let emulator = options.emulator.unwrap_or(Emulator::usual_for(model));
+        emulator.check(model).map_err(refusal)?;
         let image = manifest::load(manifest, model, options, warnings)?;
         let (program, description) = compile(manifest, model, image).map_err(located)?;
-        let (name, emulator) = (name.to_owned(), options.emulator);
+        let name = name.to_owned();
         let manifest = Arc::new(manifest.clone());
         Ok(Self { name, emulator, program, manifest, description: Arc::new(description) })
     }
@@ -67,6 +69,16 @@ impl Emulated {
         let machine = machine::build(self.emulator, model, map, image);
         machine.map_err(|error| EngineError::Failed(error.to_string()))
     }
+}
+
+/// The error for an emulator that cannot run an engine.
+fn refusal(error: BuildError) -> Diagnostic {
+    let help = [
+        "install cmake and libclang: on Debian, `apt-get install cmake libclang-dev`",
+        "then, in retroperft's source, run `cargo install --path . --features unicorn`",
+    ];
+    let help = help.into_iter().filter(|_| matches!(error, BuildError::NoUnicorn));
+    help.fold(Diagnostic::error(error.to_string()), |all, line| all.with_help(line.to_owned()))
 }
 
 fn compile(
@@ -123,6 +135,11 @@ impl Blueprint for Emulated {
         let mut other = self.clone();
         other.program.image = image;
         Some(Box::new(other))
+    }
+
+    fn on(&self, emulator: Emulator) -> Option<Box<dyn Blueprint + '_>> {
+        emulator.check(self.program.model).ok()?;
+        Some(Box::new(Self { emulator, ..self.clone() }))
     }
 
     fn advice(&self, position: &Position) -> Vec<String> {

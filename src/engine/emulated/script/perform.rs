@@ -171,8 +171,7 @@ impl<'a> Guest<'a> {
         match event {
             // Only another routine has a hook for it.
             Event::Interrupt(number) if !is_known => {
-                let guard = Guard::Trap(Trap::Interrupt(number));
-                Err(self.tripped(GuardFault { guard, at: None, history: Vec::new() }))
+                Err(self.tripped(Guard::Trap(Trap::Interrupt(number)).into()))
             }
             _ => Ok(Next::Proceed),
         }

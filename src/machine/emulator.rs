@@ -1,0 +1,40 @@
+//! The choice of what runs a machine's instructions.
+
+use super::BuildError;
+use crate::cpu::Model;
+
+/// What runs a machine's instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emulator {
+    /// Our own core for the CPU.
+    Native,
+    /// Unicorn, with the same guards.
+    Unicorn,
+    /// Unicorn with a budget, and no guard on single instructions, reads or writes.
+    UnicornBare,
+    /// Our core and Unicorn side by side. It is a fault if they disagree.
+    Both,
+}
+
+impl Emulator {
+    /// What runs a CPU unless the user says otherwise.
+    pub fn usual_for(model: &Model) -> Self {
+        if model.core.is_some() { Self::Native } else { Self::Unicorn }
+    }
+
+    /// Refuses a CPU that it cannot run, in this build or in any.
+    pub fn check(self, model: &Model) -> Result<(), BuildError> {
+        let name = model.name;
+        let is_in_unicorn = matches!(name, "8086" | "80186" | "386" | "cortex-m");
+        let why = match self {
+            Self::Native | Self::Both if model.core.is_none() => {
+                format!("there is no native {name}: only Unicorn runs it")
+            }
+            Self::Native => return Ok(()),
+            _ if !is_in_unicorn => format!("Unicorn has no {name}: only the native core runs it"),
+            _ if cfg!(feature = "unicorn") => return Ok(()),
+            _ => return Err(BuildError::NoUnicorn),
+        };
+        Err(BuildError::Unsupported(why))
+    }
+}

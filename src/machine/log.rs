@@ -1,0 +1,65 @@
+//! What a machine remembers for the sake of its faults, whatever emulator it has.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::{Guard, GuardFault};
+use crate::image::Address;
+
+/// The last instructions that were observed, and how deep the stack has been.
+pub struct Log {
+    history: VecDeque<Address>,
+    stack: Option<Range<Address>>,
+    stack_peak: u32,
+    overrun: Option<GuardFault>,
+}
+
+impl Log {
+    /// The log of a machine that has these bytes set aside for its stack.
+    pub fn new(stack: Option<Range<Address>>) -> Self {
+        Self { history: VecDeque::new(), stack, stack_peak: 0, overrun: None }
+    }
+
+    /// The instruction at `at` has run to its end.
+    pub fn executed(&mut self, at: Address) {
+        if self.history.len() == GuardFault::HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(at);
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history.clear();
+    }
+
+    /// A fault, with the instructions that led to it.
+    pub fn fault(&self, guard: Guard, at: Option<Address>) -> GuardFault {
+        GuardFault { at, history: self.history.iter().copied().collect(), ..guard.into() }
+    }
+
+    /// The stack has reached down to `lowest`, because of the instruction `at` if that is known.
+    #[inline]
+    pub fn measure_stack(&mut self, lowest: Address, at: Option<Address>) {
+        let Some(stack) = &self.stack else { return };
+        self.stack_peak = self.stack_peak.max(stack.end.0.saturating_sub(lowest.0));
+        if lowest < stack.start {
+            let guard = Guard::StackOverrun { lowest, size: stack.end.0 - stack.start.0 };
+            match &mut self.overrun {
+                Some(GuardFault { guard: Guard::StackOverrun { lowest: deepest, .. }, .. }) => {
+                    *deepest = lowest.min(*deepest);
+                }
+                _ => self.overrun = Some(self.fault(guard, at)),
+            }
+        }
+    }
+
+    /// The first overrun since this was last asked.
+    pub fn take_overrun(&mut self) -> Option<GuardFault> {
+        self.overrun.take()
+    }
+
+    /// The most bytes on the stack at once, if it is known where the stack is.
+    pub fn stack_peak(&self) -> Option<u32> {
+        self.stack.as_ref().map(|_| self.stack_peak)
+    }
+}

@@ -1,0 +1,175 @@
+//! Our core and Unicorn as one machine.
+//!
+//! The host's writes go to both, and its answers come from our core. The two disagree if a run
+//! ends differently, or if anything that the host reads differs. While the pair is observed it
+//! runs in [lock step](super::lockstep), and a disagreement names the instruction that began it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::lockstep::{Ending, Follower, Parting};
+use super::machine::{Guards, Unicorn};
+use crate::cpu::{Cost, MemoryMap, Model, Register, Trap};
+use crate::image::{Address, Image};
+use crate::machine::native::Native;
+use crate::machine::{BuildError, Guard, GuardFault, Machine, SharedObserver, Usage};
+
+pub struct Both {
+    native: Native,
+    follower: Rc<RefCell<Follower>>,
+    /// A disagreement in something that the host has read, which could not be told at the time.
+    untold: Cell<Option<GuardFault>>,
+}
+
+impl Both {
+    pub fn new(model: &'static Model, map: &MemoryMap, image: &Image) -> Result<Self, BuildError> {
+        let follower = Follower::new(Unicorn::new(Guards::All, model, map, image)?, map);
+        let (native, follower) = (Native::new(model, map, image)?, Rc::new(RefCell::new(follower)));
+        Ok(Self { native, follower, untold: Cell::new(None) })
+    }
+
+    /// Where the two have parted since the last restore, if they are observed.
+    pub fn parting(&self) -> Option<Parting> {
+        self.follower.borrow().parting.clone()
+    }
+
+    fn disagreement(&self) -> GuardFault {
+        let Some(Parting { mut fault, known }) = self.parting() else {
+            return Guard::Disagreement.into();
+        };
+        fault.detail.push(known.map_or_else(
+            || "this is no known difference between CPUs: one emulator may be wrong".to_owned(),
+            |known| format!("a known difference: {}", known.explanation()),
+        ));
+        fault
+    }
+
+    fn compare<T: PartialEq>(&self, ours: T, theirs: T) {
+        if ours != theirs {
+            self.untold.set(self.untold.take().or_else(|| Some(self.disagreement())));
+        }
+    }
+
+    /// Does something to each, and gives our core's answer.
+    fn each<T>(&mut self, action: impl Fn(&mut dyn Machine) -> T) -> T {
+        action(&mut self.follower.borrow_mut().unicorn);
+        action(&mut self.native)
+    }
+}
+
+fn are_alike(ours: &Ending, theirs: &Ending) -> bool {
+    ours.as_ref().map_err(|fault| fault.guard) == theirs.as_ref().map_err(|fault| fault.guard)
+}
+
+impl Machine for Both {
+    fn model(&self) -> &'static Model {
+        self.native.model()
+    }
+
+    fn read(&self, start: Address, into: &mut [u8]) -> Result<(), Trap> {
+        let mut theirs = vec![0; into.len()];
+        self.native.read(start, into)?;
+        self.follower.borrow().unicorn.read(start, &mut theirs)?;
+        self.compare(&*into, &theirs);
+        Ok(())
+    }
+
+    fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap> {
+        self.each(|machine| machine.write(start, bytes))
+    }
+
+    fn register(&self, register: Register) -> u32 {
+        let ours = self.native.register(register);
+        self.compare(ours, self.follower.borrow().unicorn.register(register));
+        ours
+    }
+
+    fn set_register(&mut self, register: Register, value: u32) {
+        self.each(|machine| machine.set_register(register, value));
+    }
+
+    fn pc(&self) -> Address {
+        self.native.pc()
+    }
+
+    fn code_address(&self, pointer: u32) -> Address {
+        self.native.code_address(pointer)
+    }
+
+    fn data_address(&self, pointer: u32) -> Address {
+        self.native.data_address(pointer)
+    }
+
+    fn jump(&mut self, pointer: u32) {
+        self.each(|machine| machine.jump(pointer));
+    }
+
+    fn call(&mut self, pointer: u32) -> Result<(), GuardFault> {
+        self.each(|machine| machine.call(pointer))
+    }
+
+    fn force_return(&mut self) -> Result<(), GuardFault> {
+        self.each(|machine| machine.force_return())
+    }
+
+    fn hook(&mut self, at: Address) {
+        self.each(|machine| machine.hook(at));
+    }
+
+    fn unhook(&mut self, at: Address) {
+        self.each(|machine| machine.unhook(at));
+    }
+
+    fn set_budget(&mut self, cycles: u64) {
+        self.each(|machine| machine.set_budget(cycles));
+    }
+
+    fn run(&mut self) -> Ending {
+        if let Some(fault) = self.untold.take() {
+            return Err(fault);
+        }
+        let ours = self.native.run();
+        let mut follower = self.follower.borrow_mut();
+        let theirs = follower.ending.take();
+        // Unicorn counts no cycles, and so has no opinion on whether they ran out.
+        if matches!(ours, Err(GuardFault { guard: Guard::Budget(_), .. })) {
+            return ours;
+        }
+        let theirs = theirs.unwrap_or_else(|| follower.unicorn.run());
+        if are_alike(&ours, &theirs) {
+            return ours;
+        }
+        follower.end_apart(self.native.pc(), &ours, &theirs);
+        drop(follower);
+        Err(self.disagreement())
+    }
+
+    fn take_overrun(&mut self) -> Option<GuardFault> {
+        let overrun = self.each(|machine| machine.take_overrun());
+        self.untold.take().or(overrun)
+    }
+
+    fn snapshot(&mut self) {
+        self.each(|machine| machine.snapshot());
+    }
+
+    fn restore(&mut self) {
+        self.follower.borrow_mut().forget();
+        self.each(|machine| machine.restore());
+    }
+
+    fn cost(&self) -> Cost {
+        self.native.cost()
+    }
+
+    fn usage(&self) -> Usage {
+        self.native.usage()
+    }
+
+    fn observe(&mut self, observer: Option<SharedObserver>) {
+        self.native.observe(observer.is_some().then(|| self.follower.clone() as SharedObserver));
+        let mut follower = self.follower.borrow_mut();
+        follower.forget();
+        follower.observer = observer;
+    }
+}

@@ -1,0 +1,144 @@
+//! Where Unicorn's x86, which is a late one, is known to differ from an 8086 or 80186.
+
+use iced_x86::{
+    Decoder, DecoderOptions, Instruction, InstructionInfoFactory, Mnemonic, OpKind, Register,
+    RflagsBits,
+};
+
+use crate::cpu::Model;
+use crate::machine::Machine;
+
+/// Each status flag as iced-x86 numbers it, and its bit in FLAGS.
+const FLAGS: [(u32, u32); 6] = [
+    (RflagsBits::CF, 0x001),
+    (RflagsBits::PF, 0x004),
+    (RflagsBits::AF, 0x010),
+    (RflagsBits::ZF, 0x040),
+    (RflagsBits::SF, 0x080),
+    (RflagsBits::OF, 0x800),
+];
+
+/// A documented reason for the two to part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Known {
+    LaterInstruction,
+    UndefinedFlag,
+    SegmentWrap,
+    PushSp,
+    Pushf,
+    ShiftCount,
+    DivideError,
+    AsciiAdjust,
+    DecimalAdjust,
+    Lock,
+    DelayedStep,
+}
+
+impl Known {
+    /// What each does, as a sentence.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::LaterInstruction => "later CPUs gave this opcode another meaning",
+            Self::UndefinedFlag => "it reads a flag that an earlier instruction left undefined",
+            Self::SegmentWrap => "an 8086 wraps from offset FFFF to 0, and later CPUs do not",
+            Self::PushSp => "PUSH SP stores the new SP on an 8086, and the old one from the 286 on",
+            Self::Pushf => "the top four bits of FLAGS are set on an 8086, and not on later CPUs",
+            Self::ShiftCount => "an 8086 shifts by all of CL, and later CPUs by its low five bits",
+            Self::DivideError => {
+                "an 8086 has fewer quotients than later CPUs, and resumes after a divide error"
+            }
+            Self::AsciiAdjust => "AAA and AAS carry from AL into AH only on later CPUs",
+            Self::DecimalAdjust => "an 8086 adjusts a number that is not decimal in its own way",
+            Self::DelayedStep => "our core does not put off a single-step trap after a load of SS",
+            Self::Lock => "later CPUs refuse LOCK on most instructions",
+        }
+    }
+}
+
+/// An instruction that is about to run.
+pub struct Upcoming {
+    instruction: Instruction,
+    is_documented: bool,
+    wraps: bool,
+    is_single_step: bool,
+    cl: u32,
+}
+
+impl Upcoming {
+    /// The next instruction of a machine.
+    pub fn of(machine: &dyn Machine) -> Self {
+        let (model, pc): (&Model, _) = (machine.model(), machine.pc());
+        let byte = |offset| {
+            let mut byte = [0];
+            machine.read(pc + offset, &mut byte).ok().map(|()| byte[0])
+        };
+        let bytes: Vec<u8> = (0..15).map_while(byte).collect();
+        let instruction = Decoder::new(16, &bytes, DecoderOptions::NO_INVALID_CHECK).decode();
+        let value = |register: Register| {
+            let known = model.register(&format!("{register:?}")).filter(|_| register.is_gpr());
+            u64::from(known.map_or(0, |register| machine.register(register)))
+        };
+        let ends_beyond = |offset: u64, size: usize| (offset & 0xFFFF) + size as u64 > 0x1_0000;
+        let mut factory = InstructionInfoFactory::new();
+        let operand_wraps = factory.info(&instruction).used_memory().iter().any(|memory| {
+            let offset = memory.virtual_address(0, |register, _, _| Some(value(register)));
+            let size = memory.memory_size().size().max(instruction.memory_size().size());
+            offset.is_some_and(|offset| ends_beyond(offset, size))
+        });
+        let ip = pc.0.wrapping_sub(machine.code_address(0).0);
+        Self {
+            instruction,
+            is_documented: (model.decode)(&bytes, 0).is_some(),
+            wraps: operand_wraps || ends_beyond(ip.into(), instruction.len() + 1),
+            is_single_step: model.register("tf").is_some_and(|flag| machine.register(flag) != 0),
+            cl: value(Register::CL) as u32,
+        }
+    }
+
+    /// The bits of FLAGS that mean nothing after it, given those that meant nothing before.
+    pub fn undefined_after(&self, before: u32) -> u32 {
+        let instruction = &self.instruction;
+        if self.is_shift_by_cl() && self.cl.is_multiple_of(32) {
+            return before;
+        }
+        before & !bits(instruction.rflags_modified()) | bits(instruction.rflags_undefined())
+    }
+
+    /// Why the two may part here, when the bits `unsettled` of FLAGS differed before.
+    pub fn reason(&self, unsettled: u32) -> Option<Known> {
+        let instruction = &self.instruction;
+        Some(match instruction.mnemonic() {
+            _ if !self.is_documented => Known::LaterInstruction,
+            _ if instruction.has_lock_prefix() => Known::Lock,
+            _ if self.wraps => Known::SegmentWrap,
+            Mnemonic::Pushf => Known::Pushf,
+            _ if bits(instruction.rflags_read()) & unsettled != 0 => Known::UndefinedFlag,
+            Mnemonic::Push if instruction.op0_register() == Register::SP => Known::PushSp,
+            _ if self.is_shift_by_cl() && self.cl >= 32 => Known::ShiftCount,
+            Mnemonic::Mov | Mnemonic::Pop
+                if self.is_single_step && instruction.op0_register() == Register::SS =>
+            {
+                Known::DelayedStep
+            }
+            Mnemonic::Aaa | Mnemonic::Aas => Known::AsciiAdjust,
+            Mnemonic::Daa | Mnemonic::Das => Known::DecimalAdjust,
+            _ => return None,
+        })
+    }
+
+    /// Whether it can raise a divide error.
+    pub fn divides(&self) -> bool {
+        matches!(self.instruction.mnemonic(), Mnemonic::Div | Mnemonic::Idiv | Mnemonic::Aam)
+    }
+
+    fn is_shift_by_cl(&self) -> bool {
+        use Mnemonic::{Rcl, Rcr, Rol, Ror, Sal, Sar, Shl, Shr};
+        let instruction = &self.instruction;
+        matches!(instruction.mnemonic(), Rol | Ror | Rcl | Rcr | Shl | Sal | Shr | Sar)
+            && instruction.op1_kind() == OpKind::Register
+    }
+}
+
+fn bits(flags: u32) -> u32 {
+    FLAGS.iter().filter(|flag| flags & flag.0 != 0).map(|flag| flag.1).sum()
+}

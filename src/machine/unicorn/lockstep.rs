@@ -1,0 +1,208 @@
+//! Stepping Unicorn after each instruction of our core, to find where they part.
+//!
+//! A difference that goes away again, as that of a PUSHF does at its POPF, is forgotten. So the
+//! parting that is kept is the one from which the two have never come together.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::known::{Known, Upcoming};
+use super::machine::Unicorn;
+use crate::cpu::{MemoryMap, Model, RegionKind, Register};
+use crate::image::Address;
+use crate::machine::log::Log;
+use crate::machine::{Event, Guard, GuardFault, Machine, Observer, SharedObserver};
+
+/// How many differences are spelled out.
+const MOST_SHOWN: usize = 4;
+/// The most bytes that one instruction pops.
+const MOST_POPPED: u32 = 16;
+
+/// How a run ended.
+pub type Ending = Result<Event, GuardFault>;
+
+/// The instruction at which the two parted.
+#[derive(Clone, Debug)]
+pub struct Parting {
+    /// Its address, what came before it, and what differed after it.
+    pub fault: GuardFault,
+    pub known: Option<Known>,
+}
+
+/// Unicorn, as the observer of our core.
+pub struct Follower {
+    pub unicorn: Unicorn,
+    /// Whoever observes the pair.
+    pub observer: Option<SharedObserver>,
+    /// How Unicorn's run ended, if it did so while our core's went on.
+    pub ending: Option<Ending>,
+    pub parting: Option<Parting>,
+    ram: Vec<Range<Address>>,
+    log: Log,
+    /// Our core's next instruction, and the top of its stack.
+    next: Option<(Upcoming, Address)>,
+    /// The bits of FLAGS that the data book leaves undefined by now.
+    undefined: u32,
+    /// Those of them in which the two differ.
+    unsettled: u32,
+    /// Bytes that differ, and have been popped.
+    dead: BTreeSet<Address>,
+    /// Whether they have gone different ways, so that comparing steps is pointless.
+    is_lost: bool,
+}
+
+impl Follower {
+    pub fn new(unicorn: Unicorn, map: &MemoryMap) -> Self {
+        let ram = map.regions.iter().filter(|region| region.kind == RegionKind::Ram);
+        Self {
+            unicorn,
+            observer: None,
+            ending: None,
+            parting: None,
+            ram: ram.map(|region| region.range.clone()).collect(),
+            log: Log::new(None),
+            next: None,
+            undefined: 0,
+            unsettled: 0,
+            dead: BTreeSet::new(),
+            is_lost: false,
+        }
+    }
+
+    /// Starts afresh, from a state in which both are the same.
+    pub fn forget(&mut self) {
+        (self.parting, self.next, self.is_lost) = (None, None, false);
+        (self.undefined, self.unsettled) = (0, 0);
+        self.dead.clear();
+        self.log.forget_history();
+    }
+
+    /// The runs have ended differently, with our core's next instruction at `at`.
+    pub fn end_apart(&mut self, at: Address, ours: &Ending, theirs: &Ending) {
+        if let Some((upcoming, _)) = self.next.take().filter(|_| self.parting.is_none()) {
+            let model = self.unicorn.model();
+            let (ours, theirs) = (describe(ours, model), describe(theirs, model));
+            let known = upcoming.reason(self.unsettled);
+            let known = known.or(upcoming.divides().then_some(Known::DivideError));
+            self.part(
+                at,
+                vec![format!("on our core it {ours}"), format!("on Unicorn it {theirs}")],
+                known,
+            );
+        }
+    }
+
+    fn part(&mut self, at: Address, detail: Vec<String>, known: Option<Known>) {
+        let fault = GuardFault { detail, ..self.log.fault(Guard::Disagreement, Some(at)) };
+        self.parting = Some(Parting { fault, known });
+    }
+
+    fn follow(&mut self, at: Address, native: &dyn Machine) {
+        let Some((upcoming, old_top)) = self.next.take() else { return };
+        self.ending = self.unicorn.step().transpose();
+        let (flags, top) = (named(native, "flags"), stack_top(native));
+        let unsettled = self.unsettled;
+        self.undefined = upcoming.undefined_after(self.undefined);
+        self.unsettled = (native.register(flags) ^ self.unicorn.register(flags)) & self.undefined;
+
+        let mut differences = self.register_differences(native);
+        if self.unicorn.has_written() || top != old_top || self.parting.is_some() {
+            let popped = old_top..top.min(old_top + MOST_POPPED);
+            differences.extend(self.memory_differences(native, &popped));
+        }
+        self.is_lost = native.pc() != self.unicorn.pc() || matches!(self.ending, Some(Err(_)));
+        if let Some(ending @ Err(_)) = &self.ending {
+            differences = vec![format!("on Unicorn alone it {}", describe(ending, native.model()))];
+        }
+        if differences.is_empty() {
+            self.parting = None;
+        } else if self.parting.is_none() {
+            // A divide error shows in where each goes, or in the address that each pushes.
+            let has_failed = self.is_lost || top != old_top || self.ending.is_some();
+            let known = upcoming.reason(unsettled);
+            let known = known.or((upcoming.divides() && has_failed).then_some(Known::DivideError));
+            differences.truncate(MOST_SHOWN);
+            self.part(at, differences, known);
+        }
+        self.log.executed(at);
+    }
+
+    fn register_differences(&self, native: &dyn Machine) -> Vec<String> {
+        let registers = native.model().registers.iter().enumerate().filter(|(_, r)| !r.is_alias);
+        let values = registers.map(|(index, info)| {
+            let (ours, theirs) =
+                (native.register(Register(index)), self.unicorn.register(Register(index)));
+            (info.name, ours, if info.name == "flags" { theirs ^ self.unsettled } else { theirs })
+        });
+        let values = values.chain([("the next address", native.pc().0, self.unicorn.pc().0)]);
+        let line = |(name, ours, theirs)| {
+            format!("{name} is {ours:04X} on our core and {theirs:04X} on Unicorn")
+        };
+        values.filter(|(_, ours, theirs)| ours != theirs).map(line).collect()
+    }
+
+    fn memory_differences(&mut self, native: &dyn Machine, popped: &Range<Address>) -> Vec<String> {
+        let mut lines = Vec::new();
+        for range in &self.ram {
+            let [ours, theirs] = [native, &self.unicorn].map(|machine| {
+                let mut bytes = vec![0; (range.end.0 - range.start.0) as usize];
+                machine.read(range.start, &mut bytes).map(|()| bytes).unwrap_or_default()
+            });
+            if ours == theirs {
+                continue;
+            }
+            let pairs = (range.start.0..).map(Address).zip(ours.into_iter().zip(theirs));
+            for (at, (ours, theirs)) in pairs.filter(|(_, (ours, theirs))| ours != theirs) {
+                if popped.contains(&at) {
+                    self.dead.insert(at);
+                } else if !self.dead.contains(&at) && lines.len() < MOST_SHOWN {
+                    lines.push(format!(
+                        "[{at}] is {ours:02X} on our core and {theirs:02X} on Unicorn"
+                    ));
+                }
+            }
+        }
+        lines
+    }
+
+    fn look_ahead(&mut self, native: &dyn Machine) {
+        let is_in_step = !self.is_lost && self.ending.is_none();
+        self.next = is_in_step.then(|| (Upcoming::of(native), stack_top(native)));
+    }
+}
+
+impl Observer for Follower {
+    fn resumed(&mut self, native: &dyn Machine) {
+        self.look_ahead(native);
+        self.observer.iter().for_each(|observer| observer.borrow_mut().resumed(native));
+    }
+
+    fn executed(&mut self, at: Address, native: &dyn Machine) {
+        let old_top = self.next.as_ref().map(|next| next.1);
+        // What is pushed over a dead byte is alive.
+        self.dead.retain(|at| old_top.is_none_or(|old| !(stack_top(native)..old).contains(at)));
+        self.follow(at, native);
+        self.look_ahead(native);
+        self.observer.iter().for_each(|observer| observer.borrow_mut().executed(at, native));
+    }
+}
+
+fn named(machine: &dyn Machine, name: &str) -> Register {
+    machine.model().register(name).expect("every x86 has the register")
+}
+
+fn stack_top(machine: &dyn Machine) -> Address {
+    let [segment, offset] = ["ss", "sp"].map(|name| machine.register(named(machine, name)));
+    Address((16 * segment + offset) & 0xF_FFFF)
+}
+
+/// How a run ended, as the rest of a sentence about the guest.
+fn describe(ending: &Ending, model: &Model) -> String {
+    match ending {
+        Ok(Event::Returned) => "goes on, and returns".to_owned(),
+        Ok(Event::Hook(at)) => format!("goes on to {at}"),
+        Ok(Event::Interrupt(number)) => format!("goes on to interrupt {number:02X}"),
+        Ok(Event::Halted) => "goes on, and halts".to_owned(),
+        Err(fault) => fault.guard.describe(model),
+    }
+}

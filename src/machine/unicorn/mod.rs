@@ -1,0 +1,46 @@
+//! A machine around Unicorn, which is QEMU's translator as a library.
+//!
+//! It is the second opinion on 8086 code, and the only way to run 386 and Cortex-M code. It
+//! counts no cycles, so a budget is taken as so many instructions.
+//!
+//! | Part | Its job |
+//! | --- | --- |
+//! | `machine` | the [`Machine`] itself |
+//! | `family` | what differs between x86 and ARM |
+//! | `memory`, `paging` | the bytes and their flags, and how Unicorn gets at them |
+//! | `watch`, `bare` | the callbacks: all the guards, or only a budget |
+//! | `repairs` | what Unicorn itself gets wrong under those callbacks |
+//! | `both`, `lockstep`, `known` | our core beside Unicorn, where they part, and why |
+
+mod bare;
+mod both;
+mod family;
+mod known;
+mod lockstep;
+mod machine;
+mod memory;
+mod paging;
+mod repairs;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+use super::{BuildError, Emulator, Machine};
+use crate::cpu::{MemoryMap, Model};
+use crate::image::Image;
+use both::Both;
+use machine::{Guards, Unicorn};
+
+/// Builds a machine that has Unicorn in it.
+pub fn build(
+    emulator: Emulator,
+    model: &'static Model,
+    map: &MemoryMap,
+    image: &Image,
+) -> Result<Box<dyn Machine>, BuildError> {
+    let guards = if emulator == Emulator::UnicornBare { Guards::Bare } else { Guards::All };
+    Ok(match emulator {
+        Emulator::Both => Box::new(Both::new(model, map, image)?),
+        _ => Box::new(Unicorn::new(guards, model, map, image)?),
+    })
+}

@@ -1,0 +1,100 @@
+//! What Unicorn 2.1 gets wrong when it has callbacks, and how that is put right.
+//!
+//! Before a callback for a read or write, it rewinds some of the CPU to the instruction's start,
+//! and does not wind it on again. Each repair puts back a value that Unicorn itself had.
+
+use unicorn_engine::{RegisterARM as Arm, RegisterX86 as X86};
+
+use super::family::{get, physical, set};
+use super::memory::Memory;
+use super::watch::{Engine, Pause};
+use crate::image::Address;
+
+const PUSHF: u8 = 0x9C;
+const RETF_AND_DROP: u8 = 0xCA;
+const RETF: u8 = 0xCB;
+const LOOPNE: u8 = 0xE0;
+const LOOPE: u8 = 0xE1;
+const REPNE: u8 = 0xF2;
+const REP: u8 = 0xF3;
+
+/// The progress of an IT block, in CPSR.
+const IT_STATE: u32 = 0x0600_FC00;
+
+/// A value that an x86 instruction is about to lose.
+#[derive(Clone, Copy)]
+pub enum Repair {
+    /// PUSHF and repeated instructions have settled the lazy flags by the time that they are
+    /// rewound, which makes nonsense of them.
+    FlagsAtAccess(u32),
+    /// LOOPE and LOOPNE do not settle them when CX runs out.
+    FlagsAfter(u32),
+    /// RETF has set IP by the time that it reads CS.
+    OffsetAfter(u16),
+}
+
+/// The opcode or REP prefix of the x86 instruction at an address, if it needs a [`Repair`].
+#[inline]
+pub fn awkward_opcode(memory: &Memory, mut at: Address) -> Option<u8> {
+    loop {
+        match memory.peek(at)? {
+            0x26 | 0x2E | 0x36 | 0x3E | 0x64..=0x67 | 0xF0 => at = at + 1,
+            byte @ (PUSHF | RETF_AND_DROP | RETF | LOOPNE | LOOPE | REPNE | REP) => {
+                return Some(byte);
+            }
+            _ => return None,
+        }
+    }
+}
+
+pub fn is_repeat(opcode: u8) -> bool {
+    matches!(opcode, REPNE | REP)
+}
+
+impl Repair {
+    /// The repair for an awkward instruction that is about to run.
+    pub fn before(engine: &Engine<'_>, opcode: u8) -> Self {
+        match opcode {
+            RETF_AND_DROP | RETF => {
+                let top = physical(engine, X86::SS, get(engine, X86::SP));
+                let byte = |offset| engine.get_data().memory.peek(top + offset).unwrap_or_default();
+                Self::OffsetAfter(u16::from_le_bytes([byte(0), byte(1)]))
+            }
+            LOOPNE | LOOPE => Self::FlagsAfter(get(engine, X86::EFLAGS)),
+            _ => Self::FlagsAtAccess(get(engine, X86::EFLAGS)),
+        }
+    }
+
+    /// Whether Unicorn must stop after the instruction.
+    #[inline]
+    pub fn needs_a_stop(self) -> bool {
+        !matches!(self, Self::FlagsAtAccess(_))
+    }
+
+    /// The instruction is about to read or write.
+    pub fn at_access(self, engine: &mut Engine<'_>) {
+        if let Self::FlagsAtAccess(flags) = self {
+            set(engine, X86::EFLAGS, flags);
+        }
+    }
+}
+
+/// Repairs the instruction that ran last, now that Unicorn has stopped.
+pub fn after_a_stop(engine: &mut Engine<'_>) {
+    let watch = engine.get_data_mut();
+    let has_ended = !matches!(watch.pause, Some(Pause::Trap(_)));
+    match watch.current.repair.take().filter(|_| has_ended) {
+        Some(Repair::FlagsAfter(flags)) => set(engine, X86::EFLAGS, flags),
+        Some(Repair::OffsetAfter(offset)) => set(engine, X86::EIP, offset.into()),
+        Some(Repair::FlagsAtAccess(_)) | None => {}
+    }
+}
+
+/// Takes an IT block's progress out of CPSR, where it would apply to the next block too.
+#[inline]
+pub fn clear_it_state(engine: &mut Engine<'_>) {
+    let status = get(engine, Arm::CPSR);
+    if status & IT_STATE != 0 {
+        set(engine, Arm::CPSR, status & !IT_STATE);
+    }
+}

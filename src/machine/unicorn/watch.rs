@@ -1,0 +1,238 @@
+//! The guards, as callbacks that Unicorn makes while it runs.
+//!
+//! A callback cannot give an error back. It leaves a [`Pause`] in the [`Watch`], and asks
+//! Unicorn to stop.
+
+use unicorn_engine::{HookType, MemType, Unicorn, uc_error};
+
+use super::family::Family;
+use super::memory::Memory;
+use super::repairs::{self, Repair};
+use crate::cpu::Trap;
+use crate::image::Address;
+
+/// Unicorn, with what its callbacks share.
+pub type Engine<'a> = Unicorn<'a, Watch>;
+
+/// To Unicorn, a range that ends before it starts is every address.
+pub const EVERYWHERE: (u64, u64) = (1, 0);
+
+/// The most bytes in an instruction. Unicorn gives more for one that it cannot decode.
+const LONGEST: u32 = 15;
+
+/// Why a callback stopped Unicorn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// The next instruction is hooked, or is where a call returns to.
+    Hook,
+    /// The one instruction of a step has run, or one that must be repaired.
+    Stepped,
+    OutOfBudget,
+    /// Translations must be dropped before the run goes on.
+    Stale,
+    /// An interrupt or exception, by Unicorn's number for it.
+    Exception(u32),
+    Trap(Trap),
+}
+
+/// What is known of the instruction that began last.
+#[derive(Clone, Copy, Default)]
+pub struct Current {
+    pub at: Address,
+    /// Whether it has a REP prefix. Unicorn then begins it anew for each element.
+    is_repeated: bool,
+    pub has_written: bool,
+    /// The stack pointer before it, if it may have pushed.
+    stack_pointer: Option<u32>,
+    /// What Unicorn will get wrong in it.
+    pub repair: Option<Repair>,
+}
+
+/// A machine's memory, and the state of its guards.
+pub struct Watch {
+    pub family: Family,
+    pub memory: Memory,
+    pub hooks: Vec<Address>,
+    /// Where routines called by the host return to.
+    pub exit: Option<Address>,
+    /// Whether the last run stopped at a hook, which must not stop the next one too.
+    pub is_at_hook: bool,
+    pub instructions: u64,
+    /// What is left of the budget. Each element of a repeated instruction takes one.
+    pub allowance: u64,
+    /// The count of instructions at which a step is over.
+    pub step_end: u64,
+    pub current: Current,
+    /// The lowest byte of stack used since this was last taken.
+    pub stack_mark: Option<Address>,
+    pub pause: Option<Pause>,
+}
+
+impl Watch {
+    pub fn new(family: Family, memory: Memory) -> Self {
+        Self {
+            family,
+            memory,
+            hooks: Vec::new(),
+            exit: None,
+            is_at_hook: false,
+            instructions: 0,
+            allowance: 0,
+            step_end: u64::MAX,
+            current: Current::default(),
+            stack_mark: None,
+            pause: None,
+        }
+    }
+
+    /// The stack now reaches down to this byte.
+    pub fn note_stack(&mut self, lowest: Address) {
+        self.stack_mark = Some(self.stack_mark.map_or(lowest, |mark| mark.min(lowest)));
+    }
+
+    /// The host has moved the program counter.
+    pub fn forget_place(&mut self) {
+        (self.is_at_hook, self.current) = (false, Current::default());
+    }
+
+    /// Lets an instruction begin, or one that has begun go on.
+    #[inline]
+    fn admit(&mut self, at: Address, length: usize, turn: Turn) -> Result<(), Pause> {
+        if turn == Turn::First {
+            if self.instructions >= self.step_end {
+                return Err(Pause::Stepped);
+            }
+            if !self.is_at_hook && (self.exit == Some(at) || self.hooks.contains(&at)) {
+                return Err(Pause::Hook);
+            }
+        }
+        if self.allowance == 0 {
+            return Err(Pause::OutOfBudget);
+        }
+        let fetched = self.memory.admit_fetch(at, length);
+        if !self.memory.stale.is_empty() {
+            return Err(Pause::Stale);
+        }
+        self.is_at_hook = false;
+        self.allowance -= 1;
+        self.instructions += u64::from(turn == Turn::First);
+        self.current = Current {
+            at,
+            has_written: turn == Turn::Again && self.current.has_written,
+            ..Current::default()
+        };
+        fetched.map_err(Pause::Trap)
+    }
+
+    fn port(&self, first: u32, size: usize) -> Result<u32, Pause> {
+        let byte = |step: usize| {
+            let port = (first as u16).wrapping_add(step as u16);
+            let value = self.memory.map().ports.get(&port).ok_or(Pause::Trap(Trap::Port(port)))?;
+            Ok(u32::from(*value) << (8 * step))
+        };
+        (0..size).map(byte).sum()
+    }
+}
+
+/// Whether Unicorn comes to an instruction afresh.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turn {
+    First,
+    /// For its next element, or because it wrote to the block that it lies in.
+    Again,
+}
+
+/// Stops Unicorn. The first reason stands.
+#[cold]
+pub fn pause(engine: &mut Engine<'_>, why: Pause) {
+    engine.get_data_mut().pause.get_or_insert(why);
+    // This only sets a flag, and cannot fail.
+    let _ = engine.emu_stop();
+}
+
+/// Adds the callbacks that stand in for devices: ports and interrupts.
+pub fn add_devices(engine: &mut Engine<'_>) -> Result<(), uc_error> {
+    fn port(engine: &mut Engine<'_>, port: u32, size: usize) -> u32 {
+        engine.get_data().port(port, size).inspect_err(|&why| pause(engine, why)).unwrap_or(0)
+    }
+    engine.add_intr_hook(|engine, number| pause(engine, Pause::Exception(number)))?;
+    if engine.get_data().family.is_x86() {
+        engine.add_insn_in_hook(port)?;
+        engine.add_insn_out_hook(|engine, number, size, _| _ = port(engine, number, size))?;
+    }
+    let (first, last) = EVERYWHERE;
+    let unmapped = HookType::MEM_READ_UNMAPPED | HookType::MEM_WRITE_UNMAPPED;
+    engine.add_mem_hook(unmapped, first, last, |engine, kind, address, size, value| {
+        let kind = if kind == MemType::WRITE_UNMAPPED { MemType::WRITE } else { MemType::READ };
+        before_access(engine, kind, address, size, value);
+        false
+    })?;
+    Ok(())
+}
+
+/// Adds the callbacks before each instruction, read and write.
+pub fn add_guards(engine: &mut Engine<'_>) -> Result<(), uc_error> {
+    let (first, last) = EVERYWHERE;
+    engine.add_code_hook(first, last, before_instruction)?;
+    let accesses = HookType::MEM_READ | HookType::MEM_WRITE;
+    engine.add_mem_hook(accesses, first, last, |engine, kind, address, size, value| {
+        before_access(engine, kind, address, size, value);
+        true
+    })?;
+    Ok(())
+}
+
+/// Tells the stack guard of the instruction that began last, and says whether the stack grew.
+#[inline]
+pub fn settle_stack(engine: &mut Engine<'_>) -> bool {
+    let Some(before) = engine.get_data_mut().current.stack_pointer.take() else { return false };
+    let top = engine.get_data().family.grown_stack(engine, before);
+    top.inspect(|&top| engine.get_data_mut().note_stack(top)).is_some()
+}
+
+#[inline]
+fn before_instruction(engine: &mut Engine<'_>, address: u64, size: u32) {
+    let has_pushed = settle_stack(engine);
+    let watch = engine.get_data_mut();
+    let (at, last) = (watch.memory.wrap(address), watch.current);
+    if last.repair.is_some_and(Repair::needs_a_stop) {
+        return pause(engine, Pause::Stepped);
+    }
+    let is_again = at == last.at && (last.is_repeated || last.has_written && !has_pushed);
+    let turn = if is_again { Turn::Again } else { Turn::First };
+    let length = if size > LONGEST { 1 } else { size as usize };
+    // Unicorn ignores a stop inside an IT block, and is asked again until it is out.
+    if let Some(why) = watch.pause.or_else(|| watch.admit(at, length, turn).err()) {
+        return pause(engine, why);
+    }
+    if !watch.family.is_x86() {
+        // Compilers make room on this stack by subtraction, so any instruction may deepen it.
+        let before = Family::CortexM.stack_pointer(engine);
+        engine.get_data_mut().current.stack_pointer = Some(before);
+    } else if let Some(opcode) = repairs::awkward_opcode(&watch.memory, at) {
+        watch.current.is_repeated = repairs::is_repeat(opcode);
+        engine.get_data_mut().current.repair = Some(Repair::before(engine, opcode));
+    }
+}
+
+#[inline]
+fn before_access(engine: &mut Engine<'_>, kind: MemType, address: u64, size: usize, value: i64) {
+    let &Watch { family, current, .. } = engine.get_data();
+    if let Some(repair) = current.repair {
+        repair.at_access(engine);
+    } else if !family.is_x86() {
+        repairs::clear_it_state(engine);
+    }
+    let at = Address(address as u32);
+    let admitted = if kind == MemType::WRITE {
+        let before = current.stack_pointer.unwrap_or_else(|| family.stack_pointer(engine));
+        let watch = engine.get_data_mut();
+        (watch.current.stack_pointer, watch.current.has_written) = (Some(before), true);
+        watch.memory.admit_write(at, &value.to_le_bytes()[..size.min(size_of::<i64>())])
+    } else {
+        engine.get_data_mut().memory.admit_read(at, size)
+    };
+    if let Err(trap) = admitted {
+        pause(engine, Pause::Trap(trap));
+    }
+}

@@ -1,0 +1,154 @@
+//! `--emulator`, and the CPUs that only Unicorn runs.
+
+use crate::support::run;
+
+#[test]
+fn an_emulator_that_cannot_run_the_engine_is_refused() {
+    run("check search-z80 --emulator unicorn").refuses("Unicorn has no z80");
+    run("check atomchess-reloaded --emulator both").refuses("there is no native 386");
+    run("check reference --emulator native").refuses("is not emulated");
+    run("check gen-8086 --emulator unicorn-bare").refuses("only for `perft`");
+}
+
+#[test]
+#[cfg(not(feature = "unicorn"))]
+fn a_build_without_it_says_how_to_get_it() {
+    for engine in ["gen-8086 --emulator both", "atomchess-reloaded", "examples/c/cortex-m.toml"] {
+        run(&format!("check {engine}")).refuses("cmake libclang-dev").refuses("--features unicorn");
+    }
+}
+
+#[cfg(feature = "unicorn")]
+mod with_the_feature {
+    use std::fs;
+    use std::path::Path;
+    use std::process::Command;
+
+    use serde_json::Value;
+    use tempfile::TempDir;
+
+    use crate::support::{Run, run, run_in};
+
+    fn only_finding(run: Run) -> Value {
+        let report = run.exits(1).json();
+        let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+        finding.clone()
+    }
+
+    /// A folder with the 8086 starter, which runs `lines` before it lists any move.
+    fn starter_with(lines: &str) -> TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        run_in(folder.path(), "init --cpu 8086").exits(0);
+        for (file, old, new) in [
+            ("engine.asm", "\ngenerate:\n", format!("\ngenerate:\n{}\n", lines.replace('|', "\n"))),
+            ("engine.toml", "\n[moves]\n", "\n[moves]\nbudget = 200_000\n".to_owned()),
+        ] {
+            let text = fs::read_to_string(folder.path().join(file)).unwrap();
+            assert!(text.contains(old), "{file}");
+            fs::write(folder.path().join(file), text.replace(old, &new)).unwrap();
+        }
+        folder
+    }
+
+    /// A folder with the C example's manifest for the Cortex-M, and the program that it names.
+    fn c_example(flags: &str) -> TempDir {
+        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/c");
+        let folder = tempfile::tempdir().unwrap();
+        let status = Command::new("arm-none-eabi-gcc")
+            .args("-std=c99 -pedantic -Wall -Wextra -Werror -ffreestanding -nostdlib".split(' '))
+            .args(flags.split(' '))
+            .args("board.c evaluate.c generate.c main.c search.c cortex-m/start.c".split(' '))
+            .args("-T cortex-m/memory.ld -lgcc -o".split(' '))
+            .arg(folder.path().join("cortex-m.elf"))
+            .current_dir(&example)
+            .status();
+        assert!(status.unwrap().success());
+        fs::copy(example.join("cortex-m.toml"), folder.path().join("cortex-m.toml")).unwrap();
+        folder
+    }
+
+    #[test]
+    fn gen_8086_agrees_with_the_reference_on_both() {
+        run("check gen-8086 --emulator both --count 200").exits(0);
+        run("check gen-8086 --emulator unicorn --count 20").exits(0).prints("counts no cycles");
+    }
+
+    #[test]
+    fn each_emulator_counts_the_same_leaves_in_the_same_instructions() {
+        let counts = ["native", "unicorn", "unicorn-bare"].map(|emulator| {
+            let count =
+                run(&format!("perft gen-8086 --depth 3 --format json --emulator {emulator}"));
+            let count = count.exits(0).json();
+            (count["nodes"].as_u64(), count["instructions"].as_u64())
+        });
+        assert_eq!(counts, [(Some(8902), counts[0].1); 3]);
+    }
+
+    #[test]
+    fn a_planted_fault_is_the_same_confirmed_finding_on_either() {
+        let [native, unicorn] = ["native", "unicorn"].map(|emulator| {
+            let flags = format!("--count 200 --format json --emulator {emulator}");
+            only_finding(run(&format!("check gen-8086@pawn-and {flags}")))
+        });
+        for key in ["summary", "cause", "fen", "extra", "seen"] {
+            assert_eq!(native[key], unicorn[key]);
+        }
+        assert_eq!([&native["confirmed"], &unicorn["confirmed"]], [true, true]);
+        assert!(unicorn["repro"].as_str().unwrap().contains("--emulator unicorn"));
+    }
+
+    #[test]
+    fn a_disagreement_is_traced_to_push_sp() {
+        // On an 8086 this leaves AX at -2, and on later CPUs at 0.
+        let folder = starter_with(
+            "push sp|pop ax|sub ax, sp|jnz .early|mov word [list_end], move_list|ret|.early:",
+        );
+        run_in(folder.path(), "check engine.toml --count 20").exits(0);
+        let both = "check engine.toml --count 20 --emulator both --format json";
+        let finding = only_finding(run_in(folder.path(), both));
+        assert_eq!(finding["text"], "push sp");
+        assert!(finding["notes"]["parting"].to_string().contains("a known difference: PUSH SP"));
+
+        let moves = run_in(folder.path(), "moves engine.toml --emulator unicorn").exits(1);
+        moves.prints("unconfirmed: it shows on Unicorn, and not on our core").prints("push sp");
+    }
+
+    #[test]
+    fn a_loop_a_wild_jump_and_a_stack_overflow_are_findings() {
+        let cases = [
+            ("jmp $", "budget of 200000 instructions"),
+            ("jmp 0x8000", "jumps to 8000"),
+            ("mov cx, 40|.more: push ax|loop .more|add sp, 80", "overruns its 64-byte stack"),
+        ];
+        for (lines, summary) in cases {
+            let check = "check engine.toml --count 2 --emulator unicorn --format json";
+            let finding = only_finding(run_in(starter_with(lines).path(), check));
+            assert!(finding["summary"].as_str().unwrap().contains(summary), "{finding}");
+            assert_eq!(
+                [&finding["kind"], &finding["confirmed"]],
+                [&"fault".into(), &Value::Bool(true)]
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "needs arm-none-eabi-gcc"]
+    fn the_c_example_s_moves_and_search_agree_with_the_reference() {
+        for flags in ["-mcpu=cortex-m0plus -Os", "-mcpu=cortex-m4 -O2"] {
+            let folder = c_example(flags);
+            run_in(folder.path(), "check cortex-m.toml --count 200").exits(0);
+            run_in(folder.path(), "search cortex-m.toml --depth 2 --count 8").exits(0);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs arm-none-eabi-gcc"]
+    fn the_c_example_s_planted_fault_is_one_finding() {
+        let folder = c_example("-mcpu=cortex-m0plus -Os -DPLANT_FAULT");
+        let check = run_in(folder.path(), "check cortex-m.toml --count 100 --format json");
+        let finding = only_finding(check);
+        let missing = finding["missing"].as_array().unwrap();
+        assert!(!missing.is_empty(), "{finding}");
+        assert!(missing.iter().all(|mv| mv.as_str().unwrap().ends_with('n')), "{finding}");
+    }
+}
