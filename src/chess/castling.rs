@@ -102,15 +102,19 @@ impl Castling {
     /// The rights that are left when a man leaves `square` or is captured there.
     #[inline]
     pub(crate) const fn after_touching(self, square: Square) -> Castling {
-        match square {
-            Square::E1 => self.without(Color::White, Wing::King).without(Color::White, Wing::Queen),
-            Square::E8 => self.without(Color::Black, Wing::King).without(Color::Black, Wing::Queen),
-            Square::H1 => self.without(Color::White, Wing::King),
-            Square::A1 => self.without(Color::White, Wing::Queen),
-            Square::H8 => self.without(Color::Black, Wing::King),
-            Square::A8 => self.without(Color::Black, Wing::Queen),
-            _ => self,
-        }
+        const KEPT: [Castling; 64] = {
+            let mut kept = [Castling::ALL; 64];
+            let mut right = 0;
+            while right < 4 {
+                let (color, wing) = (Color::ALL[right / 2], Wing::ALL[right % 2]);
+                let CastlingSquares { king_from: king, rook_from: rook, .. } = wing.squares(color);
+                kept[king.index()] = kept[king.index()].without(color, wing);
+                kept[rook.index()] = kept[rook.index()].without(color, wing);
+                right += 1;
+            }
+            kept
+        };
+        Castling(self.0 & KEPT[square.index()].0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checked positions, and making moves in them.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use super::{Bitboard, Castling, Color, Move, Piece, PositionError, Role, Setup, Square, Wing};
 use super::{attacks, fen};
@@ -30,12 +31,8 @@ impl Position {
     /// The position in a form that can be edited.
     pub fn setup(&self) -> Setup {
         let mut board = [None; 64];
-        for color in Color::ALL {
-            for role in Role::ALL {
-                for square in self.pieces(color, role) {
-                    board[square.index()] = Some(role.of(color));
-                }
-            }
+        for (square, piece) in self.men() {
+            board[square.index()] = Some(piece);
         }
         let Position { side, castling, en_passant, halfmove_clock, fullmove, .. } = *self;
         Setup { board, side, castling, en_passant, halfmove_clock, fullmove }
@@ -104,14 +101,43 @@ impl Position {
     /// The man on a square.
     #[inline]
     pub fn piece_at(&self, square: Square) -> Option<Piece> {
-        let color = Color::ALL.into_iter().find(|&color| self.by_color(color).contains(square))?;
-        let role = Role::ALL.into_iter().find(|&role| self.by_role(role).contains(square))?;
-        Some(Piece { color, role })
+        self.occupied().contains(square).then_some(self.man_on(square))
+    }
+
+    /// The man on a square that has one.
+    #[inline]
+    fn man_on(&self, square: Square) -> Piece {
+        let color = Color::ALL[usize::from(self.by_color(Color::Black).contains(square))];
+        Role::ALL[self.role_number(square).min(Role::King.index())].of(color)
+    }
+
+    /// What a square holds, as a number: White's six roles, Black's six, then 12 for nothing.
+    #[inline]
+    pub(crate) fn content(&self, square: Square) -> usize {
+        let bit = |squares: Bitboard| usize::from(squares.contains(square));
+        self.role_number(square) + 6 * (bit(!self.by_color(Color::White)) + bit(!self.occupied()))
+    }
+
+    /// The index of the role on a square, or 0. It is put together from its three bits, as a
+    /// branch on it could not be predicted.
+    #[inline]
+    fn role_number(&self, square: Square) -> usize {
+        let [_pawns, knights, bishops, rooks, queens, kings] = self.by_role;
+        let bit = |squares: Bitboard| usize::from(squares.contains(square));
+        bit(knights | rooks | kings) | bit(bishops | rooks) << 1 | bit(queens | kings) << 2
+    }
+
+    /// The squares that do not hold what they do in `other`.
+    #[inline]
+    pub(crate) fn squares_unlike(&self, other: &Position) -> Bitboard {
+        let unlike = |all, (ours, theirs): (&Bitboard, &Bitboard)| all | (*ours ^ *theirs);
+        let colors = self.by_color.iter().zip(&other.by_color).fold(Bitboard::EMPTY, unlike);
+        self.by_role.iter().zip(&other.by_role).fold(colors, unlike)
     }
 
     /// Every man with its square, from a1 to h8.
     pub fn men(&self) -> impl Iterator<Item = (Square, Piece)> {
-        self.occupied().filter_map(|square| Some((square, self.piece_at(square)?)))
+        self.occupied().map(|square| (square, self.man_on(square)))
     }
 
     /// The men of one side that attack a square, pinned ones included.
@@ -167,40 +193,53 @@ impl Position {
     /// last rank if the move names no promotion. For a move that is not even pseudo-legal the
     /// result is meaningless, but there is no panic.
     #[must_use]
+    #[inline]
     pub fn after(&self, mv: Move) -> Position {
         let mut next = *self;
-        next.side = !self.side;
-        next.castling = self.castling.after_touching(mv.from).after_touching(mv.to);
-        next.en_passant = None;
-        next.halfmove_clock = self.halfmove_clock.saturating_add(1);
-        next.fullmove = self.fullmove.saturating_add((self.side == Color::Black).into());
-
-        let Some(Piece { color, role }) = next.take(mv.from) else { return next };
-        if next.take(mv.to).is_some() || role == Role::Pawn {
-            next.halfmove_clock = 0;
-        }
-        next.put(mv.to, mv.promotion.unwrap_or(role).of(color));
-
-        if self.is_en_passant(mv) {
-            next.take(mv.to.on_rank_of(mv.from));
-        } else if role == Role::Pawn && mv.from.rank().abs_diff(mv.to.rank()) == 2 {
-            next.en_passant = mv.from.offset(0, color.forward());
-        } else if let Some(wing) = self.castling_wing(mv) {
-            let squares = wing.squares(color);
-            if let Some(rook) = next.take(squares.rook_from) {
-                next.take(squares.rook_to);
-                next.put(squares.rook_to, rook);
-            }
-        }
+        next.play(mv);
         next
     }
 
+    /// Becomes the position [`after`](Self::after) a move.
+    pub(crate) fn play(&mut self, mv: Move) {
+        let (mover, is_en_passant) = (self.piece_at(mv.from), self.is_en_passant(mv));
+        // Here and below, `&` makes one branch that is seldom taken, where `&&` would make two.
+        let is_wide =
+            (mv.from == self.king(self.side)) & (mv.from.file().abs_diff(mv.to.file()) == 2);
+        let wing = if is_wide { self.castling_wing(mv) } else { None };
+        self.fullmove = self.fullmove.saturating_add((self.side == Color::Black).into());
+        self.side = !self.side;
+        self.castling = self.castling.after_touching(mv.from).after_touching(mv.to);
+        self.en_passant = None;
+        self.halfmove_clock = self.halfmove_clock.saturating_add(1);
+
+        let Some(Piece { color, role }) = mover else { return };
+        let is_irreversible = self.occupied().contains(mv.to) | (role == Role::Pawn);
+        self.halfmove_clock = select_unpredictable(is_irreversible, 0, self.halfmove_clock);
+        self.replace(Bitboard::of(mv.from), mv.to, mv.promotion.unwrap_or(role).of(color));
+
+        if is_en_passant {
+            self.clear(Bitboard::of(mv.to.on_rank_of(mv.from)));
+        } else if (role == Role::Pawn) & (mv.from.rank().abs_diff(mv.to.rank()) == 2) {
+            self.en_passant = mv.from.offset(0, color.forward());
+        } else if let Some(squares) = wing.map(|wing| wing.squares(color))
+            && let Some(rook) = self.piece_at(squares.rook_from)
+        {
+            self.replace(Bitboard::of(squares.rook_from), squares.rook_to, rook);
+        }
+    }
+
     #[inline]
-    fn take(&mut self, square: Square) -> Option<Piece> {
-        let piece = self.piece_at(square)?;
-        self.by_color[piece.color.index()] &= !Bitboard::of(square);
-        self.by_role[piece.role.index()] &= !Bitboard::of(square);
-        Some(piece)
+    fn clear(&mut self, squares: Bitboard) {
+        self.by_color = self.by_color.map(|men| men & !squares);
+        self.by_role = self.by_role.map(|men| men & !squares);
+    }
+
+    /// Takes any men off `left` and `square`, and puts a man on the latter.
+    #[inline]
+    fn replace(&mut self, left: Bitboard, square: Square, piece: Piece) {
+        self.clear(left.with(square));
+        self.put(square, piece);
     }
 
     /// Puts a man on an empty square.
@@ -208,9 +247,8 @@ impl Position {
     fn put(&mut self, square: Square, piece: Piece) {
         self.by_color[piece.color.index()] |= Bitboard::of(square);
         self.by_role[piece.role.index()] |= Bitboard::of(square);
-        if piece.role == Role::King {
-            self.kings[piece.color.index()] = square;
-        }
+        let king = &mut self.kings[piece.color.index()];
+        *king = select_unpredictable(piece.role == Role::King, square, *king);
     }
 
     fn validate(&self) -> Result<(), PositionError> {

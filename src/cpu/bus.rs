@@ -224,14 +224,19 @@ impl Bus {
         self.resolve(at).map(|real| self.tables[BYTES][real])
     }
 
-    /// The host looks at a run of bytes.
+    /// The host looks at a run of bytes in place, if they lie in one region that is no mirror.
+    #[inline]
+    pub fn lend(&self, start: Address, length: usize) -> Option<&[u8]> {
+        let region = self.map.region(start)?;
+        let is_real = matches!(region.kind, RegionKind::Rom | RegionKind::Ram);
+        let rest = self.tables[BYTES].get(start.0 as usize..region.range.end.0 as usize)?;
+        rest.get(..length).filter(|_| is_real)
+    }
+
+    /// The host copies a run of bytes.
     pub fn peek_all(&self, start: Address, into: &mut [u8]) -> Result<(), Trap> {
-        let range = start.0 as usize..start.0 as usize + into.len();
-        if let Some(region) = self.map.region(start)
-            && matches!(region.kind, RegionKind::Rom | RegionKind::Ram)
-            && range.end <= SIZE.min(region.range.end.0 as usize)
-        {
-            into.copy_from_slice(&self.tables[BYTES][range]);
+        if let Some(bytes) = self.lend(start, into.len()) {
+            into.copy_from_slice(bytes);
             return Ok(());
         }
         for (offset, byte) in (0..).zip(into) {
@@ -242,11 +247,29 @@ impl Bus {
 
     /// The host puts bytes in RAM or ROM.
     pub fn poke_all(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap> {
+        if self.poke_data(start, bytes).is_some() {
+            return Ok(());
+        }
         for (offset, &byte) in (0..).zip(bytes) {
             let real = self.resolve(start + offset).ok_or(Trap::UnmappedWrite(start + offset))?;
             self.store(real, byte);
         }
         Ok(())
+    }
+
+    /// Does so in one go, if they all lie in one saved page, in RAM that holds no decoded code.
+    #[inline]
+    fn poke_data(&mut self, start: Address, values: &[u8]) -> Option<()> {
+        let (page, offset) = (index(start) / PAGE, index(start) % PAGE);
+        let [bytes, flags] =
+            self.tables.each_mut().map(|table| &mut table.as_chunks_mut::<PAGE>().0[page]);
+        let flags = flags[offset..].get_mut(..values.len())?;
+        if !self.is_saved[page] || flags.iter().any(|flags| flags & (RAM | CODE) != RAM) {
+            return None;
+        }
+        flags.iter_mut().for_each(|flags| *flags |= USED | READ | WRITE);
+        bytes[offset..][..values.len()].copy_from_slice(values);
+        Some(())
     }
 
     /// The guest reads a port.

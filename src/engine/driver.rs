@@ -32,6 +32,12 @@ pub trait Driver: Engine {
         Err(EngineError::Failed("the engine has no perft of its own".to_owned()))
     }
 
+    /// Whether it is seen at a glance to hold just the position that its moves have led to. If
+    /// not, it may still be right: [`Engine::read_back`] tells.
+    fn is_in_step(&mut self) -> bool {
+        false
+    }
+
     /// Its search, if its blueprint offers one.
     fn searcher(&mut self) -> Option<&mut dyn Searcher> {
         None

@@ -9,6 +9,7 @@ mod symbol_file;
 mod symbols;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use address::Address;
 pub use load::{Format, LoadOptions, load, to_intel_hex};
@@ -55,7 +56,8 @@ pub enum PlaceError {
 pub struct Image {
     /// Runs of bytes by start address. They never overlap.
     segments: BTreeMap<Address, Vec<u8>>,
-    origins: BTreeMap<Address, Origin>,
+    /// Shared, like the symbols, so that a copy with other bytes is cheap.
+    origins: Arc<BTreeMap<Address, Origin>>,
     /// The names that the program defines.
     pub symbols: Symbols,
     /// Where the file says that execution starts.
@@ -103,7 +105,9 @@ impl Image {
         for (from, bytes) in other.segments() {
             let start = Address(from.0.checked_add(offset).ok_or(PlaceError::TooHigh(from))?);
             self.place(start, bytes).or_else(|_| self.patch(start, bytes))?;
-            self.origins.extract_if(start..start + bytes.len() as u32, |_, _| true).for_each(drop);
+            Arc::make_mut(&mut self.origins)
+                .extract_if(start..start + bytes.len() as u32, |_, _| true)
+                .for_each(drop);
         }
         for origin in other.origins() {
             self.attribute(Origin { address: origin.address + offset, ..origin.clone() });
@@ -115,8 +119,8 @@ impl Image {
     /// Records the line that some bytes came from, in place of any other for those bytes.
     pub fn attribute(&mut self, origin: Origin) {
         let covered = origin.address..Address(origin.address.0.saturating_add(origin.length));
-        self.origins.extract_if(covered, |_, _| true).for_each(drop);
-        self.origins.insert(origin.address, origin);
+        Arc::make_mut(&mut self.origins).extract_if(covered, |_, _| true).for_each(drop);
+        Arc::make_mut(&mut self.origins).insert(origin.address, origin);
     }
 
     /// The runs of bytes, in order of address.

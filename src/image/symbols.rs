@@ -1,13 +1,14 @@
 //! Names and their values.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// A program's labels and constants.
 ///
 /// A value is what the program's own source would get: an offset in its segment on an 8086, a
 /// word address for AVR code, a data-space address for AVR data.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Symbols(BTreeMap<String, i64>);
+pub struct Symbols(Arc<BTreeMap<String, i64>>);
 
 impl Symbols {
     /// The names that have one value. A name that several scopes define is left out, since any
@@ -17,12 +18,14 @@ impl Symbols {
         for (name, value) in definitions {
             values.entry(name.into()).or_insert(Some(value)).take_if(|known| *known != value);
         }
-        Self(values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+        Self(Arc::new(
+            values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
+        ))
     }
 
     /// Defines a name, in place of any earlier value.
     pub fn insert(&mut self, name: impl Into<String>, value: i64) {
-        self.0.insert(name.into(), value);
+        Arc::make_mut(&mut self.0).insert(name.into(), value);
     }
 
     /// A name's value. Most period assemblers ignore case, so the name may be in another case

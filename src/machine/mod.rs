@@ -126,6 +126,11 @@ pub trait Machine {
     /// Copies memory out. No guard applies, but there must be memory.
     fn read(&self, start: Address, into: &mut [u8]) -> Result<(), Trap>;
 
+    /// The bytes at a data pointer, if they can be had without a copy.
+    fn lend(&self, _pointer: u32, _length: usize) -> Option<&[u8]> {
+        None
+    }
+
     /// Copies bytes into RAM or ROM.
     fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap>;
 

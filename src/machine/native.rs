@@ -104,6 +104,10 @@ impl Machine for Native {
         self.bus.peek_all(start, into)
     }
 
+    fn lend(&self, pointer: u32, length: usize) -> Option<&[u8]> {
+        self.bus.lend(self.core.data_address(pointer), length)
+    }
+
     fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap> {
         self.bus.poke_all(start, bytes)
     }

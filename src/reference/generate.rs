@@ -18,20 +18,26 @@ const MOST_MOVES: usize = 39 * 16 + 72 + 2;
 pub type MoveList = ArrayVec<Move, MOST_MOVES>;
 
 /// Every move that `rules` allow, in a fixed order. There is none once a king has been captured.
+#[inline]
 pub fn moves(position: &Position, rules: Rules) -> MoveList {
     let mut list = MoveList::new();
+    list_moves(position, rules, &mut list);
+    list
+}
+
+/// Stands apart from [`moves`], so that the long list is built where its caller keeps it.
+fn list_moves(position: &Position, rules: Rules, list: &mut MoveList) {
     if position.is_king_captured() {
-        return list;
+        return;
     }
-    add_pawn_moves(position, rules, &mut list);
-    add_piece_moves(position, &mut list);
+    add_pawn_moves(position, rules, list);
+    add_piece_moves(position, list);
     if rules.castling {
-        add_castling(position, rules, &mut list);
+        add_castling(position, rules, list);
     }
     if rules.legality == Legality::Legal {
-        keep_legal(position, &mut list);
+        keep_legal(position, list);
     }
-    list
 }
 
 /// The moves of standard chess, in the form that SAN and PGN ask for.
@@ -86,9 +92,7 @@ fn add_piece_moves(position: &Position, list: &mut MoveList) {
     for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::King] {
         for from in position.pieces(side, role) {
             let reach = attacks::of(role.of(side), from, position.occupied());
-            for to in reach & !position.by_color(side) {
-                list.push(Move::new(from, to));
-            }
+            list.extend((reach & !position.by_color(side)).map(|to| Move::new(from, to)));
         }
     }
 }

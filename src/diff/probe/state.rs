@@ -1,6 +1,6 @@
 //! Comparing the position that an engine holds with the one that it should.
 
-use crate::chess::{Castling, Color, Move, Piece, Position, Rules, Setup, Square};
+use crate::chess::{Castling, Color, Move, Piece, Position, Rules, Square};
 use crate::engine::Readout;
 use crate::reference;
 
@@ -35,15 +35,9 @@ pub enum Discrepancy {
 }
 
 impl Discrepancy {
-    /// How `held` differs from `position`, whose setup is `right`. What the rules leave out is
-    /// not compared.
-    #[inline]
-    pub fn between(
-        held: &Readout,
-        position: &Position,
-        right: &Setup,
-        rules: Rules,
-    ) -> Option<Self> {
+    /// How `held` differs from `position`. What the rules leave out is not compared.
+    pub fn between(held: &Readout, position: &Position, rules: Rules) -> Option<Self> {
+        let right = position.setup();
         if differ(&held.board, &right.board) {
             let squares = Square::all().map(|at| (at, held.board[at.index()], right.piece_at(at)));
             return Some(Self::Board(squares.filter(|(_, held, right)| held != right).collect()));

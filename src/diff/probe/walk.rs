@@ -1,7 +1,7 @@
 //! The host's walk over the tree of an engine that lists, makes and unmakes moves.
 
 use super::{Discrepancy, Halt, Stage, Symptom, Trial};
-use crate::chess::{Move, Position, Role, Setup};
+use crate::chess::{Move, Position, Role};
 use crate::engine::{Access, EngineError};
 use crate::reference;
 
@@ -12,7 +12,7 @@ impl Trial<'_, '_> {
     pub(super) fn walk(&mut self) -> Result<(), Halt> {
         let root = self.case.root;
         self.ask(Stage::SetUp, |engine| engine.set_position(&root))?;
-        self.verify(Stage::SetUp, &root, &root.setup())?;
+        self.verify(Stage::SetUp, || root)?;
         self.visit(&root, self.case.path.len() as u32 + self.case.depth)
     }
 
@@ -28,13 +28,15 @@ impl Trial<'_, '_> {
         }
         // A generator that tests legality by make and unmake can spoil its own board. Its list
         // is then only an echo of that.
-        let setup = position.setup();
-        self.verify(Stage::Generate, position, &setup)?;
+        self.verify(Stage::Generate, || *position)?;
         let mut agreed = reference::moves(position, self.probe.rules);
         if self.line.is_empty() {
             self.probe.work.cover(position, &agreed);
         }
+        let known = self.failures.len();
         self.compare_lists(&listed, &mut agreed);
+        // An engine finds its own moves soonest in its own order.
+        let agreed = if self.failures.len() == known { &listed[..] } else { &agreed[..] };
 
         let access = self.probe.driver.access();
         if plies == 1 && (access < Access::ReadBack || self.case.depth > DEEPEST_READ_BACK) {
@@ -42,24 +44,24 @@ impl Trial<'_, '_> {
         }
         let forced =
             self.case.path.get(self.line.len()).copied().or(self.focus.filter(|_| plies == 1));
-        for mv in agreed.into_iter().filter(|&mv| forced.is_none_or(|forced| mv == forced)) {
-            if position.piece_at(mv.to).is_some_and(|victim| victim.role == Role::King) {
+        for &mv in agreed.iter().filter(|&&mv| forced.is_none_or(|forced| mv == forced)) {
+            if position.by_role(Role::King).contains(mv.to) {
                 continue;
             }
-            let child = position.after(mv);
+            let child = || position.after(mv);
             if access == Access::Lists {
-                self.visit_afresh(mv, &child, plies - 1)?;
+                self.visit_afresh(mv, &child(), plies - 1)?;
                 continue;
             }
             self.ask(Stage::Make(mv), |engine| engine.make(mv))?;
-            self.verify(Stage::Make(mv), &child, &child.setup())?;
+            self.verify(Stage::Make(mv), child)?;
             if plies > 1 {
                 self.line.push(mv);
-                self.visit(&child, plies - 1)?;
+                self.visit(&child(), plies - 1)?;
                 self.line.pop();
             }
             self.ask(Stage::Unmake(mv), |engine| engine.unmake(mv))?;
-            self.verify(Stage::Unmake(mv), position, &setup)?;
+            self.verify(Stage::Unmake(mv), || *position)?;
             self.probe.work.moves_made += 1;
         }
         Ok(())
@@ -79,15 +81,19 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
-    /// Reads the engine's position back, if it can be, and ends the case if it is wrong.
+    /// Looks at the engine's position, if it can be seen, and ends the case if it is not `right`.
     #[inline]
-    fn verify(&mut self, stage: Stage, position: &Position, setup: &Setup) -> Result<(), Halt> {
-        if self.probe.driver.access() < Access::ReadBack {
+    fn verify(&mut self, stage: Stage, right: impl FnOnce() -> Position) -> Result<(), Halt> {
+        let driver = &mut self.probe.driver;
+        if driver.is_in_step() || driver.access() < Access::ReadBack {
             return Ok(());
         }
+        self.read_back(stage, &right())
+    }
+
+    fn read_back(&mut self, stage: Stage, right: &Position) -> Result<(), Halt> {
         let held = self.ask(stage, |engine| engine.read_back())?;
-        let Some(discrepancy) = Discrepancy::between(&held, position, setup, self.probe.rules)
-        else {
+        let Some(discrepancy) = Discrepancy::between(&held, right, self.probe.rules) else {
             return Ok(());
         };
         self.record(Symptom::State { discrepancy, stage });

@@ -132,9 +132,9 @@ impl Blueprint for Emulated {
     }
 
     fn with_image(&self, image: Image) -> Option<Box<dyn Blueprint + '_>> {
-        let mut other = self.clone();
-        other.program.image = image;
-        Some(Box::new(other))
+        let program = Program { image, map: self.program.map.clone(), ..self.program };
+        let (manifest, description) = (self.manifest.clone(), self.description.clone());
+        Some(Box::new(Self { name: self.name.clone(), program, manifest, description, ..*self }))
     }
 
     fn on(&self, emulator: Emulator) -> Option<Box<dyn Blueprint + '_>> {

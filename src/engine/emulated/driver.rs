@@ -1,7 +1,7 @@
 //! A booted engine, behind the [`Engine`] and [`Driver`] traits.
 
 use super::Description;
-use super::layout::Mirror;
+use super::layout::Stencil;
 use super::line::Line;
 use super::script::{Guest, Record};
 use crate::chess::{Move, Position, Rules};
@@ -36,7 +36,7 @@ pub struct Running<'a> {
     pub(super) description: &'a Description,
     pub(super) guest: Guest<'a>,
     line: Line<'a>,
-    mirror: Mirror,
+    stencil: Option<Stencil>,
     /// By ply. Those beyond the line are kept for their allocations.
     lists: Vec<Listed>,
 }
@@ -46,8 +46,8 @@ impl<'a> Running<'a> {
     pub fn new(description: &'a Description, machine: Box<dyn Machine>) -> Self {
         let mut guest = Guest::new(machine, &description.layout.squares, &description.stubs);
         let line = Line::new(description, &mut guest);
-        let mirror = Mirror::new(&description.layout.boards);
-        Self { description, guest, line, mirror, lists: vec![Listed::default()] }
+        let stencil = description.layout.stencil();
+        Self { description, guest, line, stencil, lists: vec![Listed::default()] }
     }
 
     /// Has the engine list the moves at the end of the line.
@@ -102,11 +102,16 @@ impl Engine for Running<'_> {
     }
 
     fn read_back(&mut self) -> Result<Readout, EngineError> {
-        self.description.layout.read_back(&mut self.guest, &mut self.mirror)
+        self.description.layout.read_back(&mut self.guest)
     }
 }
 
 impl Driver for Running<'_> {
+    fn is_in_step(&mut self) -> bool {
+        let layout = &self.description.layout;
+        self.stencil.as_mut().is_some_and(|stencil| layout.is_in_step(&self.guest, stencil))
+    }
+
     fn searcher(&mut self) -> Option<&mut dyn Searcher> {
         self.description.search.is_some().then_some(self)
     }

@@ -85,11 +85,14 @@ impl<'a> Line<'a> {
         record: &Record,
         guest: &mut Guest<'a>,
     ) -> Result<(), EngineError> {
+        // Done first, so that the host's processor has stored it by the time that it is copied.
+        let mut after = guest.position;
+        after.play(mv);
         guest.record = *record;
         self.run_make(guest)?;
         let record = if self.description.unmake.is_some() { &guest.record } else { record };
         self.plies.push(Ply { before: guest.position, record: *record });
-        guest.position = guest.position.after(mv);
+        guest.position = after;
         guest.ply = self.plies.len();
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Array, Owner, Squares, read_codes};
-use crate::chess::{Bitboard, Color, Piece, Position, Role, Square, Wing};
+use super::{Array, Owner, Squares, garbage, read_codes};
+use crate::chess::{Bitboard, Castling, Color, Piece, Position, Role, Square, Wing};
 use crate::diagnostic::Flaw;
 use crate::engine::EngineError;
 use crate::engine::emulated::manifest::Node;
@@ -18,8 +18,8 @@ const KEYS: &[&str] = &[
 /// The most bytes from a board's first cell to its last.
 const LONGEST: i64 = 0x1_0000;
 
-/// All that a square can hold: White's six men, Black's six, and nothing.
-pub const CONTENTS: [Option<Piece>; 13] = {
+/// All that a square can hold, in the order of [`Position::content`].
+const CONTENTS: [Option<Piece>; 13] = {
     let mut contents = [None; 13];
     let mut index = 0;
     while index < EMPTY {
@@ -31,7 +31,7 @@ pub const CONTENTS: [Option<Piece>; 13] = {
 const EMPTY: usize = 12;
 
 /// Some of the [`CONTENTS`], a bit for each.
-pub type Candidates = u16;
+type Candidates = u16;
 
 /// What a board's cells say besides their men: whether each has moved.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,12 +47,10 @@ struct View {
     codes: [u32; 13],
     /// Where each square's cell lies in the board's extent.
     offsets: [usize; 64],
-    /// What each cell below 256 may stand for.
-    meanings: [Candidates; 256],
-    /// The square, if any, that each byte of the extent belongs to.
-    owners: Vec<Bitboard>,
-    /// The unbroken runs of such bytes.
+    /// The unbroken runs of the cells' bytes.
     runs: Vec<Range<usize>>,
+    /// The extent of a board with no men.
+    blank: Vec<u8>,
 }
 
 /// One plane of the board.
@@ -64,8 +62,6 @@ pub struct Board {
     /// The bits of a cell that say what it holds.
     significant: u32,
     views: [View; 2],
-    /// Whether the two views differ.
-    pub(super) turns_with_the_side: bool,
 }
 
 impl Board {
@@ -98,27 +94,25 @@ impl Board {
         if length > LONGEST || start + length > u32::MAX.into() {
             return Err(table.flaw("the cells of this board lie too far apart"));
         }
-        let significant = !(marks.moved | marks.unmoved | ignored);
         let views = Color::ALL.map(|side| {
             let mut offsets = [0; 64];
             for (offset, square) in offsets.iter_mut().zip(Square::all()) {
                 *offset = ((squares.of(side).number(square) - numbers.start()) * stride) as usize;
             }
-            View::new(codes[side.index()], significant, offsets, width, length as usize)
+            View::new(codes[side.index()], offsets, width, length as usize)
         });
-        Ok(Self {
-            extent: start as u32..(start + length) as u32,
-            width,
-            marks,
-            significant,
-            turns_with_the_side: views[0] != views[1],
-            views,
-        })
+        let significant = !(marks.moved | marks.unmoved | ignored);
+        Ok(Self { extent: start as u32..(start + length) as u32, width, marks, significant, views })
     }
 
     /// The data pointers from its first cell to its last.
     pub fn extent(&self) -> Range<u32> {
         self.extent.clone()
+    }
+
+    /// Whether its cells or codes depend on the side to move.
+    pub(super) fn turns_with_the_side(&self) -> bool {
+        self.views[0] != self.views[1]
     }
 
     /// The size of a cell.
@@ -132,37 +126,40 @@ impl Board {
         codes.filter_map(|(&code, content)| Some((code.into(), content?.role))).collect()
     }
 
-    /// Writes the 64 cells of the guest's position.
-    pub(super) fn write(&self, guest: &mut Guest<'_>) -> Result<(), EngineError> {
+    /// Writes the 64 cells of the guest's position, by way of `scratch`.
+    pub(super) fn write(
+        &self,
+        guest: &mut Guest<'_>,
+        scratch: &mut Vec<u8>,
+    ) -> Result<(), EngineError> {
         let position = guest.position;
         let view = &self.views[position.side().index()];
-        let mut cells = [view.codes[EMPTY]; 64];
+        scratch.clone_from(&view.blank);
         let unmoved = if self.has_marks() { unmoved_men(&position) } else { Bitboard::EMPTY };
-        for (&code, piece) in view.codes.iter().zip(CONTENTS.into_iter().flatten()) {
-            for square in position.pieces(piece.color, piece.role) {
-                let mark =
-                    if unmoved.contains(square) { self.marks.unmoved } else { self.marks.moved };
-                cells[square.index()] = code | mark;
-            }
+        for square in position.occupied() {
+            let mark = if unmoved.contains(square) { self.marks.unmoved } else { self.marks.moved };
+            let cell = &mut scratch[view.offsets[square.index()]..];
+            self.width.store(view.codes[position.content(square)] | mark, cell);
         }
-        let mut buffer = [0; 64 * Width::Dword.bytes()];
         for run in &view.runs {
-            let bytes = &mut buffer[..run.len()];
-            for offset in (0..run.len()).step_by(self.width.bytes()) {
-                let cell = view.owners[run.start + offset]
-                    .first()
-                    .map_or(0, |square| cells[square.index()]);
-                self.width.store(cell, &mut bytes[offset..]);
-            }
-            guest.write(self.extent.start + run.start as u32, bytes)?;
+            guest.write(self.extent.start + run.start as u32, &scratch[run.clone()])?;
         }
         Ok(())
     }
 
-    /// The square, if any, whose cell includes each byte of the extent.
+    /// Gives some squares of `position` their codes, without marks, in the `bytes` of the extent.
     #[inline]
-    pub(super) fn owners(&self, side: Color) -> &[Bitboard] {
-        &self.views[side.index()].owners
+    pub(super) fn draw(&self, position: &Position, squares: Bitboard, bytes: &mut [u8]) {
+        let view = &self.views[position.side().index()];
+        for square in squares {
+            let cell = &mut bytes[view.offsets[square.index()]..];
+            self.width.store(view.codes[position.content(square)], cell);
+        }
+    }
+
+    /// The bits of each byte of the extent that say what a square holds.
+    pub(super) fn mask(&self, side: Color) -> Vec<u8> {
+        filled(self.significant, &self.views[side.index()].offsets, self.width, self.extent.len())
     }
 
     /// The data pointer of a square's cell.
@@ -177,51 +174,87 @@ impl Board {
     }
 
     /// What a cell may stand for.
-    #[inline]
-    pub(super) fn candidates(&self, side: Color, cell: u32) -> Candidates {
-        let view = &self.views[side.index()];
-        let known = view.meanings.get(cell as usize).copied();
-        known.unwrap_or_else(|| matching(&view.codes, self.significant, cell))
+    fn candidates(&self, side: Color, cell: u32) -> Candidates {
+        let is_match = |code: &u32| Candidates::from((code ^ cell) & self.significant == 0);
+        self.views[side.index()].codes.iter().rev().fold(0, |set, code| set << 1 | is_match(code))
     }
 
     /// Whether cells say which men have moved.
     #[inline]
-    pub(super) fn has_marks(&self) -> bool {
+    fn has_marks(&self) -> bool {
         self.marks.moved | self.marks.unmoved != 0
     }
 
     /// Whether a cell says that its man has not moved.
-    pub(super) fn is_unmoved(&self, cell: u32) -> bool {
+    fn is_unmoved(&self, cell: u32) -> bool {
         cell & (self.marks.moved | self.marks.unmoved) == self.marks.unmoved
     }
 }
 
 impl View {
-    fn new(
-        codes: [u32; 13],
-        significant: u32,
-        offsets: [usize; 64],
-        width: Width,
-        length: usize,
-    ) -> Self {
-        let mut owners = vec![Bitboard::EMPTY; length];
-        for square in Square::all() {
-            owners[offsets[square.index()]..][..width.bytes()].fill(Bitboard::of(square));
-        }
+    fn new(codes: [u32; 13], offsets: [usize; 64], width: Width, length: usize) -> Self {
         let (mut runs, mut start) = (Vec::new(), 0);
-        for alike in owners.chunk_by(|a, b| a.is_empty() == b.is_empty()) {
-            runs.extend((!alike[0].is_empty()).then_some(start..start + alike.len()));
+        for alike in filled(u32::MAX, &offsets, width, length).chunk_by(u8::eq) {
+            runs.extend((alike[0] != 0).then_some(start..start + alike.len()));
             start += alike.len();
         }
-        let meanings = std::array::from_fn(|cell| matching(&codes, significant, cell as u32));
-        Self { codes, offsets, meanings, owners, runs }
+        Self { codes, offsets, runs, blank: filled(codes[EMPTY], &offsets, width, length) }
     }
 }
 
-/// The contents whose codes equal a cell in its `significant` bits.
-fn matching(codes: &[u32; 13], significant: u32, cell: u32) -> Candidates {
-    let is_match = |code: &u32| Candidates::from((code ^ cell) & significant == 0);
-    codes.iter().rev().fold(0, |set, code| set << 1 | is_match(code))
+/// An extent with `value` in each cell, and zeros between them.
+fn filled(value: u32, offsets: &[usize; 64], width: Width, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    offsets.iter().for_each(|&offset| width.store(value, &mut bytes[offset..]));
+    bytes
+}
+
+/// The men that the boards in the guest's memory hold.
+pub fn read_men(
+    boards: &[Board],
+    guest: &mut Guest<'_>,
+) -> Result<[Option<Piece>; 64], EngineError> {
+    let side = guest.position.side();
+    let mut candidates = [Candidates::MAX; 64];
+    for board in boards {
+        let bytes = guest.view(board.extent.start, board.extent.len())?;
+        for (set, square) in candidates.iter_mut().zip(Square::all()) {
+            *set &= board.candidates(side, board.cell(side, square, bytes));
+        }
+    }
+    let mut men = [None; 64];
+    for ((man, set), square) in men.iter_mut().zip(candidates).zip(Square::all()) {
+        let Some(&content) = CONTENTS.get(set.trailing_zeros() as usize) else {
+            let cell = |board: &Board| {
+                Ok(format!("{:#04X}", guest.load(board.width, board.pointer(side, square))?))
+            };
+            let cells = boards.iter().map(cell).collect::<Result<Vec<_>, EngineError>>()?;
+            let cells = cells.join(" and ");
+            return Err(garbage(format!("leaves {cells} on {square}, which is no piece")));
+        };
+        *man = content;
+    }
+    Ok(men)
+}
+
+/// The castling rights that the boards' marks give to their men, if any board has marks.
+#[inline]
+pub fn marked_rights(
+    boards: &[Board],
+    guest: &Guest<'_>,
+    man_at: impl Fn(Square) -> Option<Piece>,
+) -> Option<Castling> {
+    let board = boards.iter().rfind(|board| board.has_marks())?;
+    let is_ready = |square, piece| {
+        let cell = guest.load(board.width, board.pointer(guest.position.side(), square));
+        man_at(square) == Some(piece) && cell.is_ok_and(|cell| board.is_unmoved(cell))
+    };
+    let stands = |&(color, wing): &(Color, Wing)| {
+        let squares = wing.squares(color);
+        is_ready(squares.king_from, Role::King.of(color))
+            && is_ready(squares.rook_from, Role::Rook.of(color))
+    };
+    Some(Castling::ALL.iter().filter(stands).collect())
 }
 
 /// The men that stand where they start the game, less the kings and rooks that cannot castle.

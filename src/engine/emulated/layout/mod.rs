@@ -1,24 +1,25 @@
 //! How a position lies in an engine's memory, for writing it and reading it back.
 //!
-//! A check reads the position back twice for every move, so that is the tuned direction: one
-//! bulk read, and a [`Mirror`] of the boards in which only the changed cells are decoded again.
+//! A check looks at the position twice for every move, and nearly always finds it right. So the
+//! tuned way is to lay a [`Stencil`] of the right bytes over memory, and the men are decoded only
+//! if that does not fit.
 
 mod board;
-mod mirror;
 mod slots;
 mod squares;
 mod state;
+mod stencil;
 
 use std::ops::Range;
 
 pub use board::Board;
-pub use mirror::Mirror;
 use slots::Slots;
 pub use squares::{SquareMap, Squares};
 use state::State;
+pub use stencil::Stencil;
 
 use super::manifest::{Node, Table};
-use super::script::{Guest, Scope, Width};
+use super::script::{Guest, Scope, Sight, Width};
 use crate::chess::{Color, Role};
 use crate::diagnostic::Flaw;
 use crate::engine::{Crash, EngineError, EngineFault, Readout};
@@ -54,9 +55,7 @@ impl Layout {
             (Some(confusion), Some(node)) => return Err(node.flaw(confusion)),
             (None, Some(_)) => {}
         }
-        let parts = boards.iter().map(Board::extent).chain(state.extents());
-        let extent = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-        let extent = extent.filter(|extent| extent.end - extent.start <= NEARBY);
+        let extent = around(boards.iter().map(Board::extent).chain(state.extents()));
         Ok(Self { squares, boards, slots, state, boards_suffice: confusion.is_none(), extent })
     }
 
@@ -77,8 +76,9 @@ impl Layout {
 
     /// Puts the guest's position into its memory.
     pub fn write(&self, guest: &mut Guest<'_>) -> Result<(), EngineError> {
+        let mut scratch = Vec::new();
         for board in &self.boards {
-            board.write(guest)?;
+            board.write(guest, &mut scratch)?;
         }
         slots::write(&self.slots, guest)?;
         self.state.write(guest)
@@ -91,24 +91,44 @@ impl Layout {
         slots.chain(state).collect()
     }
 
-    /// The position in the guest's memory. `mirror` must serve this layout alone.
-    pub fn read_back(
-        &self,
-        guest: &mut Guest<'_>,
-        mirror: &mut Mirror,
-    ) -> Result<Readout, EngineError> {
+    /// The position in the guest's memory.
+    pub fn read_back(&self, guest: &mut Guest<'_>) -> Result<Readout, EngineError> {
         if let Some(extent) = &self.extent {
             guest.prefetch(extent.start, extent.len());
         }
         let mut readout = if self.boards_suffice {
-            mirror.refresh(&self.boards, guest)?;
-            mirror.readout()
+            let men = board::read_men(&self.boards, guest)?;
+            let castling = board::marked_rights(&self.boards, guest, |square| men[square.index()]);
+            Readout { castling, ..Readout::new(men) }
         } else {
             Readout::new(slots::read_back(&self.slots, guest)?)
         };
         self.state.read_back(guest, &mut readout)?;
         Ok(readout)
     }
+
+    /// A stencil for [`Layout::is_in_step`], if one can tell.
+    pub fn stencil(&self) -> Option<Stencil> {
+        let span = self.extent.clone().or_else(|| around(self.boards.iter().map(Board::extent)));
+        Stencil::new(&self.boards, span.filter(|_| self.boards_suffice)?)
+    }
+
+    /// Whether [`Layout::read_back`] is sure to give the guest's position.
+    #[inline]
+    pub fn is_in_step(&self, guest: &Guest<'_>, stencil: &mut Stencil) -> bool {
+        let (position, span) = (&guest.position, stencil.span());
+        let Some(bytes) = guest.machine().lend(span.start, span.len()) else { return false };
+        stencil.fits(&self.boards, position, bytes)
+            && board::marked_rights(&self.boards, guest, |square| position.piece_at(square))
+                .is_none_or(|rights| rights == position.castling())
+            && self.state.is_in_step(guest, Sight { start: span.start, bytes })
+    }
+}
+
+/// The data pointers around some parts, if those lie close together.
+fn around(parts: impl Iterator<Item = Range<u32>>) -> Option<Range<u32>> {
+    let extent = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+    extent.filter(|extent| extent.end - extent.start <= NEARBY)
 }
 
 /// Whose men some codes or slots are for.

@@ -6,7 +6,7 @@ use super::{SquareMap, Squares, garbage};
 use crate::chess::{Castling, Color, Square, Wing};
 use crate::diagnostic::Flaw;
 use crate::engine::emulated::manifest::{Node, Table};
-use crate::engine::emulated::script::{Guest, Place, Scope, Value};
+use crate::engine::emulated::script::{Guest, Place, Scope, Sight, Value};
 use crate::engine::{EngineError, Readout};
 
 const KEYS: [&str; 4] = ["side", "castling", "en-passant", "halfmove-clock"];
@@ -153,7 +153,6 @@ impl State {
     }
 
     /// Fills in the parts of `readout` that the engine keeps.
-    #[inline]
     pub fn read_back(&self, guest: &Guest<'_>, readout: &mut Readout) -> Result<(), EngineError> {
         if let Some((place, codes)) = &self.side {
             let value = guest.get(place)?;
@@ -161,10 +160,7 @@ impl State {
             readout.side = Some(side.ok_or_else(|| nonsense(value, "side to move"))?);
         }
         if let Some((place, masks)) = &self.castling {
-            let value = guest.get(place)?;
-            let held = masks.iter().zip(RIGHTS).filter(|&(&mask, _)| value & mask == mask);
-            readout.castling =
-                Some(held.map(|(_, (_, color, wing))| (color, wing)).collect::<Castling>());
+            readout.castling = Some(rights(guest.get(place)?, masks));
         }
         if let Some((place, EnPassant { holds, none })) = &self.en_passant {
             let value = guest.get(place)?;
@@ -179,6 +175,41 @@ impl State {
         }
         Ok(())
     }
+
+    /// Whether each part that the engine keeps reads back as that of the guest's position.
+    #[inline]
+    pub fn is_in_step(&self, guest: &Guest<'_>, sight: Sight<'_>) -> bool {
+        let position = &guest.position;
+        let mut is_right = true;
+        if let Some((place, codes)) = &self.side {
+            is_right &= guest.get_in(sight, place) == Some(codes[position.side().index()]);
+        }
+        if let Some((place, masks)) = &self.castling {
+            let held = guest.get_in(sight, place).map(|value| rights(value, masks));
+            is_right &= held == Some(position.castling());
+        }
+        if let Some((place, EnPassant { holds, none })) = &self.en_passant {
+            is_right &= match (guest.get_in(sight, place), position.en_passant()) {
+                (held, None) => held == Some(*none),
+                (Some(value), target) if value != *none => {
+                    holds.decode(value, position.side(), guest.squares()) == target
+                }
+                _ => false,
+            };
+        }
+        if let Some((place, max)) = &self.clock {
+            let clock = position.halfmove_clock();
+            is_right &= clock > *max || guest.get_in(sight, place) == Some(clock.into());
+        }
+        is_right
+    }
+}
+
+/// The rights whose bits are all set in `value`.
+#[inline]
+fn rights(value: u32, masks: &[u32; 4]) -> Castling {
+    let held = masks.iter().zip(RIGHTS).filter(|&(&mask, _)| value & mask == mask);
+    held.map(|(_, (_, color, wing))| (color, wing)).collect()
 }
 
 /// Reads one key of `[state]`. `read` gets its table, and the bits that its place holds.

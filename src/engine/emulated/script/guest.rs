@@ -40,8 +40,23 @@ struct Window {
 impl Window {
     #[inline]
     fn get(&self, pointer: u32, length: usize) -> Option<&[u8]> {
+        Sight { start: self.start, bytes: &self.bytes[..self.length] }.get(pointer, length)
+    }
+}
+
+/// Some of the guest's memory, as it is now.
+#[derive(Clone, Copy)]
+pub struct Sight<'m> {
+    /// The data pointer of the first byte.
+    pub start: u32,
+    pub bytes: &'m [u8],
+}
+
+impl<'m> Sight<'m> {
+    #[inline]
+    fn get(self, pointer: u32, length: usize) -> Option<&'m [u8]> {
         let offset = pointer.wrapping_sub(self.start) as usize;
-        self.bytes[..self.length].get(offset..offset.checked_add(length)?)
+        self.bytes.get(offset..offset.checked_add(length)?)
     }
 }
 
@@ -105,6 +120,7 @@ impl<'a> Guest<'a> {
         match *value {
             Value::Constant(number) => Ok(number),
             Value::Field(field) => Ok(self.record[field]),
+            Value::Bits { field, shift, mask } => Ok(self.record[field] >> shift & mask),
             Value::Local(index) => Ok(self.locals[index]),
             _ => self.compound(value),
         }
@@ -112,7 +128,9 @@ impl<'a> Guest<'a> {
 
     fn compound(&self, value: &Value) -> Result<i64, Mishap> {
         Ok(match value {
-            Value::Constant(_) | Value::Field(_) | Value::Local(_) => self.value(value)?,
+            Value::Constant(_) | Value::Field(_) | Value::Bits { .. } | Value::Local(_) => {
+                self.value(value)?
+            }
             Value::Register(register) => self.machine.register(*register).into(),
             Value::Fact(fact) => fact.value(&self.position, self.ply, self.squares),
             Value::Memory(width, pointer) => self.load(*width, self.value(pointer)? as u32)?.into(),
@@ -144,13 +162,23 @@ impl<'a> Guest<'a> {
     }
 
     /// What a place holds, in up to 32 bits.
-    #[inline(always)]
     pub fn get(&self, place: &Place) -> Result<u32, Mishap> {
         match place {
             Place::Field(field) => Ok(self.record[*field] as u32),
             Place::Register { register, .. } => Ok(self.machine.register(*register)),
             Place::Memory(width, pointer) => self.load(*width, self.value(pointer)? as u32),
         }
+    }
+
+    /// The same, but quickly if the place is a fixed one in `sight`.
+    #[inline(always)]
+    pub fn get_in(&self, sight: Sight<'_>, place: &Place) -> Option<u32> {
+        if let Place::Memory(width, Value::Constant(pointer)) = *place
+            && let Some(bytes) = sight.get(pointer as u32, width.bytes())
+        {
+            return Some(width.load(bytes));
+        }
+        self.get(place).ok()
     }
 
     /// Sets a place to as many low bits of `value` as it holds.

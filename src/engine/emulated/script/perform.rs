@@ -108,6 +108,7 @@ impl<'a> Guest<'a> {
     }
 
     /// Runs the machine to a goal, and takes the steps of each hook on the way.
+    #[inline(always)]
     fn run(
         &mut self,
         goal: Goal,
@@ -121,13 +122,14 @@ impl<'a> Guest<'a> {
         }
         let (mut idle_hooks, mut idle_since) = (0, 0);
         loop {
-            let event = self.machine_mut().run().map_err(|fault| self.tripped(fault))?;
-            match (event, goal) {
-                (Event::Returned, Goal::Return) | (Event::Halted, Goal::Halt) => break,
-                (Event::Hook(at), Goal::Reach(wanted)) if at == wanted => break,
-                (Event::Returned | Event::Halted, _) => return Err(self.missed(event, goal)),
-                (Event::Hook(_) | Event::Interrupt(_), _) => {}
-            }
+            let event = match self.machine_mut().run() {
+                Ok(Event::Returned) if goal == Goal::Return => break,
+                Ok(Event::Halted) if goal == Goal::Halt => break,
+                Ok(Event::Hook(at)) if goal == Goal::Reach(at) => break,
+                Ok(end @ (Event::Returned | Event::Halted)) => return Err(self.missed(end, goal)),
+                Ok(event) => event,
+                Err(fault) => return Err(self.tripped(fault)),
+            };
             match self.answer(event, routine, listener)? {
                 Next::Proceed => {}
                 Next::Elsewhere => {
@@ -148,6 +150,7 @@ impl<'a> Guest<'a> {
     }
 
     /// Takes the steps of each hook that an event sets off, until one of them moves on.
+    #[inline(never)]
     fn answer(
         &mut self,
         event: Event,
@@ -187,6 +190,7 @@ impl<'a> Guest<'a> {
         at
     }
 
+    #[inline(never)]
     fn pass(&mut self, arguments: &[(Vec<Register>, Value)]) -> Result<(), EngineError> {
         // An argument may read a register that an earlier one goes into.
         let values = arguments.iter().map(|(_, value)| self.value(value));
@@ -201,6 +205,7 @@ impl<'a> Guest<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn fill(&mut self, [start, count, byte]: &[Value; 3]) -> Result<(), EngineError> {
         let (start, count, byte) = (self.value(start)?, self.value(count)?, self.value(byte)?);
         let too_many = || EngineError::fault(format!("makes its manifest fill {count} bytes"));

@@ -252,6 +252,15 @@ fn chain(left: Value, op: BinaryOp, right: Value, span: Span) -> Result<Value, F
     let apply = |a, b| op.apply(a, b).map_err(|error| Flaw::new(span, error.to_string()));
     Ok(match (left, right) {
         (Value::Constant(a), Value::Constant(b)) => Value::Constant(apply(a, b)?),
+        (Value::Field(field), Value::Constant(shift @ 0..64)) if op == BinaryOp::ShiftRight => {
+            Value::Bits { field, shift: shift as u8, mask: !0 }
+        }
+        (Value::Field(field), Value::Constant(mask)) if op == BinaryOp::And => {
+            Value::Bits { field, shift: 0, mask }
+        }
+        (Value::Bits { field, shift, mask }, Value::Constant(more)) if op == BinaryOp::And => {
+            Value::Bits { field, shift, mask: mask & more }
+        }
         (Value::Chain(first, mut links), right) => {
             links.push((op, right));
             Value::Chain(first, links)

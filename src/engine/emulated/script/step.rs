@@ -27,6 +27,7 @@ pub enum Cue {
 
 /// What a step does.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Action {
     Set(Place, Value),
     /// Each argument goes into its registers, the lowest bits into the first.

@@ -90,9 +90,16 @@ impl IndexMut<Field> for Record {
 
 /// An expression, ready to be evaluated.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)] // A tag of its own is quicker to match on than one packed into a variant's vector.
 pub enum Value {
     Constant(i64),
     Field(Field),
+    /// `field >> shift & mask`, which is how most moves are taken apart.
+    Bits {
+        field: Field,
+        shift: u8,
+        mask: i64,
+    },
     /// A variable that the host sets, by its place in [`Scope::with_locals`](super::Scope).
     Local(usize),
     Register(Register),
@@ -107,6 +114,7 @@ pub enum Value {
 
 /// Something that a step can set.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Place {
     Field(Field),
     Register { register: Register, bits: u32 },

@@ -2,7 +2,7 @@
 
 use super::{SPARSE, engine, memory, moves, position, set_up};
 use crate::chess::{Castling, Piece};
-use crate::engine::{Crash, Engine, EngineError, Readout};
+use crate::engine::{Crash, Driver, Engine, EngineError, Readout};
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w Kq - 7 9";
 const PASSANT: &str = "4k3/8/8/8/2Pp4/8/8/4K3 b - c3 0 1";
@@ -177,5 +177,38 @@ fn memory_that_is_no_position_is_garbage_until_it_is_mended() {
         }
         running.set_position(&position(SPARSE)).unwrap();
         assert_eq!(running.read_back().unwrap().board, position(SPARSE).setup().board);
+    }
+}
+
+#[test]
+fn a_glance_agrees_with_a_read_back_whichever_bit_is_changed() {
+    const CODES: &str = "white = [1, 2, 3, 4, 5, 6], black = [9, 10, 11, 12, 13, 14]";
+    let layouts = [
+        format!("board = {{ at = 0x8F80, {CODES} }}\n{STATE} }}"),
+        format!("board = {{ at = 0x8000, {CODES} }}\n{STATE}, holds = 'file' }}"),
+        format!("board = {{ at = 0x8F80, {CODES}, moved = 0x20, ignore = 0x40 }}"),
+        "squares = { white = '8x8', black = '8x8-a8' }
+         board = [
+            { at = 0x8F40, stride = 3, mover = 1, opponent = 2 },
+            { at = 0x8F41, stride = 3, width = 2, white = [1, 2, 3, 4, 5, 256], black = [1, 2, 3, 4, 5, 256] },
+         ]"
+        .to_owned(),
+    ];
+    for layout in layouts {
+        let engine = engine(&layout, " ret");
+        let mut running = engine.boot().unwrap();
+        for fen in [KIWIPETE, PASSANT] {
+            running.set_position(&position(fen)).unwrap();
+            let right = running.read_back().unwrap();
+            for (index, pointer) in (0x8000..0x8010).chain(0x8F70..0x9004).enumerate() {
+                let [byte] = memory(&mut running, pointer, 1)[..] else { unreachable!() };
+                for bit in [index % 4, 4 + index % 4] {
+                    running.guest.write(pointer, &[byte ^ 1 << bit]).unwrap();
+                    let is_right = running.read_back().is_ok_and(|held| held == right);
+                    assert_eq!(running.is_in_step(), is_right, "{layout}: {pointer:X}, {bit}");
+                }
+                running.guest.write(pointer, &[byte]).unwrap();
+            }
+        }
     }
 }

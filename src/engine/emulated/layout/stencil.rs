@@ -1,0 +1,81 @@
+//! The bytes that the boards should hold, to be laid over those that they do.
+
+use std::ops::Range;
+
+use super::board::Board;
+use crate::chess::{Bitboard, Color, Position};
+
+/// Bytes are compared so many at a time. No board is shorter.
+const LANES: usize = 16;
+
+/// The boards of the position that was last looked for. The next is nearly always one move away
+/// from it, so only two cells have to be drawn again.
+pub struct Stencil {
+    /// The data pointers that it covers.
+    span: Range<u32>,
+    drawn: Option<Position>,
+    bytes: Vec<u8>,
+    /// The bits of each byte that say what a square holds, for each side to move.
+    masks: [Vec<u8>; 2],
+    /// Whether a board lies otherwise when the other side is to move.
+    turns: bool,
+}
+
+impl Stencil {
+    /// A stencil for boards that all lie in `span`, unless two of them share a byte.
+    pub(super) fn new(boards: &[Board], span: Range<u32>) -> Option<Self> {
+        let mask = |side| {
+            let mut mask = vec![0; span.len()];
+            for board in boards {
+                let here = &mut mask[(board.extent().start - span.start) as usize..];
+                for (all, own) in here.iter_mut().zip(board.mask(side)) {
+                    *all = (*all == 0 || own == 0).then_some(*all | own)?;
+                }
+            }
+            Some(mask)
+        };
+        let masks = [mask(Color::White)?, mask(Color::Black)?];
+        let turns = boards.iter().any(Board::turns_with_the_side);
+        Some(Self { drawn: None, bytes: vec![0; span.len()], span, masks, turns })
+    }
+
+    /// The data pointers that it covers.
+    pub(super) fn span(&self) -> Range<u32> {
+        self.span.clone()
+    }
+
+    /// Whether `held`, the bytes of the span, show the men of `position`.
+    #[inline]
+    pub(super) fn fits(&mut self, boards: &[Board], position: &Position, held: &[u8]) -> bool {
+        let changed = match &self.drawn {
+            Some(drawn) if !self.turns || drawn.side() == position.side() => {
+                drawn.squares_unlike(position)
+            }
+            _ => Bitboard::ALL,
+        };
+        self.drawn = Some(*position);
+        for board in boards {
+            let start = (board.extent().start - self.span.start) as usize;
+            board.draw(position, changed, &mut self.bytes[start..]);
+        }
+        are_equal_under(&self.masks[position.side().index()], held, &self.bytes)
+    }
+}
+
+/// Whether two runs of bytes, each as long as `mask`, are equal in its bits.
+#[inline]
+fn are_equal_under(mask: &[u8], a: &[u8], b: &[u8]) -> bool {
+    let mut unequal = [0; LANES];
+    let mut compare = |mask: &[u8; LANES], a: &[u8; LANES], b: &[u8; LANES]| {
+        unequal = std::array::from_fn(|lane| unequal[lane] | (a[lane] ^ b[lane]) & mask[lane]);
+    };
+    for ((mask, a), b) in mask.as_chunks().0.iter().zip(a.as_chunks().0).zip(b.as_chunks().0) {
+        compare(mask, a, b);
+    }
+    // What is left over, with some bytes for the second time.
+    let (Some(mask), Some(a), Some(b)) = (mask.last_chunk(), a.last_chunk(), b.last_chunk()) else {
+        return false;
+    };
+    compare(mask, a, b);
+    u128::from_ne_bytes(unequal) == 0
+}
