@@ -8,7 +8,7 @@ use anyhow::bail;
 use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
-use super::reports::{RegressionArgs, ReportArgs, check_outputs};
+use super::reports::{RegressionArgs, ReportArgs, check_outputs, check_replaceable};
 use super::{Verdict, terminal};
 use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Settings};
@@ -57,6 +57,10 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = args.engine.files().chain(args.positions.files()).chain(args.regression.files());
     check_outputs(args.reports.outputs().chain(args.lcov.as_deref()), inputs)?;
+    args.reports.check_replaceable()?;
+    args.lcov
+        .iter()
+        .try_for_each(|path| check_replaceable(path, "an lcov file", &["SF:", "TN:"]))?;
     let mut regression = args.regression.open()?;
     let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
     let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
@@ -111,7 +115,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     }
     let page = report::check::page(&*engine, &results);
     args.reports.write(&Page { accepted: &regression.accepted, ..page })?;
-    let is_incomplete = has_problems || results.ending == Ending::Interrupted;
+    // A baseline cannot vouch for failures that were never explained.
+    let is_incomplete =
+        has_problems || results.unexplained > 0 || results.ending == Ending::Interrupted;
     Ok(match Verdict::of(&results.findings) {
         Verdict::Clean if is_incomplete => Verdict::Incomplete,
         verdict => verdict,

@@ -43,6 +43,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = [args.file.as_path()].into_iter().chain(args.engine.as_deref().map(Path::new));
     check_outputs(args.write.as_deref().into_iter().chain(args.reports.outputs()), inputs)?;
+    args.reports.check_replaceable()?;
     let location = Location::supplied(&args.file);
     let original = location.read_bytes()?;
     let file = SourceFile::new(location.to_string(), decode(&original));

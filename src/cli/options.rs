@@ -9,6 +9,8 @@ use crate::diff::parallel;
 
 /// The deepest perft that can be asked for. No deeper one would end.
 pub const DEEPEST: i64 = 32;
+/// More threads than this would spend their time starting.
+const MOST_JOBS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -35,7 +37,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn jobs(&self) -> NonZeroUsize {
-        self.jobs.unwrap_or_else(parallel::cores)
+        self.jobs.map_or_else(parallel::cores, |jobs| jobs.min(MOST_JOBS))
     }
 }
 

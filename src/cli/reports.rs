@@ -1,14 +1,16 @@
 //! The flags that write a run's results to files, and the baseline that it is held to.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use serde_json::Value;
 
 use crate::diagnostic::SourceFile;
 use crate::diff::{Case, Finding};
-use crate::files::{Location, is_same_file, write_whole};
+use crate::files::{FileError, Location, decode, is_same_file, write_whole};
 use crate::report::baseline::Baseline;
 use crate::report::page::Page;
 use crate::report::{html, json, junit, suite, text};
@@ -30,6 +32,15 @@ impl ReportArgs {
         self.junit.iter().chain(&self.html).map(PathBuf::as_path)
     }
 
+    /// Refuses a report that would take the place of another sort of file.
+    pub fn check_replaceable(&self) -> anyhow::Result<()> {
+        let is_xml =
+            |path: &PathBuf| check_replaceable(path, "an XML file", &["<?xml", "<testsuite"]);
+        let is_html = |path: &PathBuf| check_replaceable(path, "a web page", &["<!DOCTYPE html"]);
+        self.junit.iter().try_for_each(is_xml)?;
+        self.html.iter().try_for_each(is_html)
+    }
+
     /// Writes the reports that were asked for.
     pub fn write(&self, page: &Page<'_>) -> anyhow::Result<()> {
         if let Some(path) = &self.junit {
@@ -40,6 +51,24 @@ impl ReportArgs {
         }
         Ok(())
     }
+}
+
+/// Refuses to replace a file that begins in none of these ways. It may be an input that no flag
+/// names: an included source, say, or an engine's script.
+pub fn check_replaceable(path: &Path, sort: &str, beginnings: &[&str]) -> anyhow::Result<()> {
+    if !path.is_file() {
+        return Ok(());
+    }
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    read.map_err(|cause| FileError::Read { path: path.display().to_string(), cause })?;
+    let start = decode(&start);
+    ensure!(
+        start.trim().is_empty() || beginnings.iter().any(|text| start.starts_with(text)),
+        "{} is not {sort}, so it is left as it is",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Refuses, before any work is done, an output that could not be written or would destroy an input
@@ -54,13 +83,21 @@ pub fn check_outputs<'a>(
         if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
             bail!("cannot write {}: there is no folder {}", output.display(), folder.display());
         }
-        let is_new_twice = |other: &Path| !output.exists() && other == output;
+        ensure!(!output.is_dir(), "cannot write {}: it is a folder", output.display());
+        let is_new_twice = |other: &Path| !output.exists() && place(other) == place(output);
         if taken.iter().any(|other| is_same_file(other, output) || is_new_twice(other)) {
             bail!("cannot write {}: this run uses that file for something else", output.display());
         }
         taken.push(output);
     }
     Ok(())
+}
+
+/// Where a file would be, however its path is spelt and whether or not it exists.
+fn place(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.zip(path.file_name()).map_or(path.clone(), |(folder, name)| folder.join(name))
 }
 
 #[derive(clap::Args)]

@@ -50,6 +50,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = args.engine.files().chain(args.positions.files()).chain(args.regression.files());
     check_outputs(args.reports.outputs(), inputs)?;
+    args.reports.check_replaceable()?;
     let mut regression = args.regression.open()?;
     let suite = search_suite();
     let plan = args.positions.plan(args.run.seed, Some(suite.len() as u64));

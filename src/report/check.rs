@@ -38,6 +38,7 @@ pub fn page<'a>(engine: &dyn Blueprint, results: &'a Results) -> Page<'a> {
     facts.extend(results.advice.iter().map(|line| ("advice", line.clone())));
     let shortfall = match (results.ending, results.tally.problems()) {
         (Ending::Interrupted, _) => Some("the run was interrupted".to_owned()),
+        _ if results.unexplained > 0 && results.findings.is_empty() => Some(unexplained(results)),
         (_, 0) => None,
         (_, problems) => {
             Some(format!("the files of positions have {}", counted(problems, "problem")))
@@ -102,6 +103,7 @@ fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String
     facts.extend(
         results.coverage_by_line(engine).map(|summary| ("coverage", coverage::totals(&summary))),
     );
+    facts.extend((results.unexplained > 0).then(|| ("besides", unexplained(results))));
     facts.extend(match results.ending {
         Ending::Complete => None,
         Ending::OutOfTime => Some(("stopped", "the time was up".to_owned())),
@@ -111,6 +113,10 @@ fn facts(engine: &dyn Blueprint, results: &Results) -> Vec<(&'static str, String
         }
     });
     facts
+}
+
+fn unexplained(results: &Results) -> String {
+    format!("the failures of {} were left unexplained", counted(results.unexplained, "position"))
 }
 
 fn covered(Tally { work, .. }: &Tally) -> String {
@@ -192,6 +198,7 @@ pub fn json(engine: &dyn Blueprint, results: &Results) -> Value {
         "positions": tally.positions,
         "skipped": tally.skipped,
         "failing": tally.failing,
+        "unexplained": results.unexplained,
         "ending": match results.ending {
             Ending::Complete => "complete",
             Ending::OutOfTime => "time",

@@ -139,3 +139,13 @@ fn a_timed_run_says_that_it_was() {
     let report = run("check reference --time 1 --depth 1 --format json").exits(0).json();
     assert_eq!(report["ending"], "time");
 }
+
+#[test]
+fn a_clock_that_no_game_reaches_may_overflow() {
+    run("check gen-8086 --fen '4k3/8/8/8/8/8/8/4K2R w K - 65535 1'").exits(0);
+}
+
+#[test]
+fn an_image_is_not_silently_ignored() {
+    run("check reference --image roms/gen-8086.hex").refuses("no use for --image");
+}

@@ -134,6 +134,15 @@ fn no_report_overwrites_a_file_of_the_users() {
     run("check gen-8086@ep-and --save mine.pgn").refuses("left as it is");
     run("check gen-8086@ep-and --baseline mine.pgn --update-baseline").refuses("is no baseline");
     run("check gen-8086 --junit r --html r").refuses("something else");
+    run("check gen-8086 --junit r --html ./r").refuses("something else");
+    run("check gen-8086 --html .").refuses("it is a folder");
+    for flag in ["--junit", "--html", "--lcov"] {
+        let arguments = format!("check gen-8086 --count 1 --explore 0 {flag}");
+        run_in(folder.path(), &format!("{arguments} mine.pgn")).refuses("left as it is");
+        for _ in 0..2 {
+            run_in(folder.path(), &format!("{arguments} report{flag}")).exits(0);
+        }
+    }
     run("check gen-8086 --junit nowhere/r.xml").refuses("there is no folder nowhere");
     assert_eq!(fs::read_to_string(folder.path().join("mine.pgn")).unwrap(), "1. e4 *");
 }

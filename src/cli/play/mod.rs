@@ -105,6 +105,7 @@ impl PaceArgs {
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = args.players.files().chain(args.positions.iter().map(PathBuf::as_path));
     check_outputs(args.reports.outputs().chain(args.pgn.as_deref()), inputs)?;
+    args.reports.check_replaceable()?;
     let entrants = args.players.open()?;
     let series = match entrants.each_ref().map(Option::as_ref) {
         [Some(white), Some(black)] => args.between_engines([white, black])?,

@@ -15,7 +15,7 @@ pub use depth::choose_depth;
 pub use tally::{Problem, Tally};
 
 use super::coverage::{Coverage, Summary};
-use super::explain::{Evidence, explain};
+use super::explain::{Evidence, Explanation, explain};
 use super::probe::Case;
 use super::{Finding, Invocation, Limit, parallel};
 use crate::chess::{Position, Rules};
@@ -91,6 +91,8 @@ pub struct Results {
     pub ending: Ending,
     /// One for each fault, the most frequent first.
     pub findings: Vec<Finding>,
+    /// Positions with a failure that no finding accounts for, for want of time or of room.
+    pub unexplained: u64,
     /// A case that failed as it was given, for each kind of failure.
     pub failing: Vec<Case>,
     /// Help for a manifest's author, if nearly every position failed.
@@ -148,13 +150,13 @@ pub fn check(
         let why = why_not(&tally, ending);
         return Err(EngineError::Failed(format!("nothing was compared: {why}")));
     }
-    let (mut findings, mut advice) = (Vec::new(), Vec::new());
+    let (mut explanation, mut advice) = (Explanation::default(), Vec::new());
     if let Some(position) = first_failing {
         tell(Progress::Explaining);
         let limit =
             if limit.is_interrupted() { Limit::default().within(LAST_WORDS) } else { limit };
         let most = if tally.is_hopeless() { MOST_FINDINGS_IF_HOPELESS } else { usize::MAX };
-        findings = explain(
+        explanation = explain(
             engine,
             &evidence,
             &settings.invocation,
@@ -167,7 +169,8 @@ pub fn check(
     }
     let failing = evidence.examples().map(|failure| failure.case.clone()).collect();
     let coverage = settings.explore.map(|_| explorer.coverage);
-    Ok(Results { tally, ending, findings, failing, advice, coverage })
+    let Explanation { findings, unexplained } = explanation;
+    Ok(Results { tally, ending, findings, unexplained, failing, advice, coverage })
 }
 
 /// A check under way.

@@ -1,13 +1,13 @@
 //! Trying a shrunk failure elsewhere: shifted, mirrored, with colours and men exchanged.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::lab::{Answer, Lab, Question};
-use super::obstacle::{Attack, MoveKind};
+use super::obstacle::{Attack, MoveKind, Obstacle};
 use super::signature::Class;
 use super::sketch::Sketch;
 use super::topic::{Subject, is_crowded};
-use crate::chess::{Bitboard, Castling, Color, Move, Role, Square, Wing, attacks};
+use crate::chess::{Bitboard, Castling, Color, Move, Piece, Role, Square, Wing, attacks};
 use crate::diff::probe::{Case, Failure, Wrong};
 
 /// One placement of the witness, and how the engine did.
@@ -36,6 +36,8 @@ pub struct Experiments {
     pub trials: Vec<Trial>,
     /// Other sorts of man that fail in its place.
     pub stand_ins: Vec<Role>,
+    /// Whether every sort of man that can take its place fails there.
+    pub is_any_man: bool,
     /// When a move ignores an attack that a king's step does not: each sort of attacker that was
     /// tried, and whether it is ignored too.
     pub attackers: Vec<(Role, bool)>,
@@ -78,12 +80,22 @@ impl Experiments {
                     && sketch.path.is_empty()
                     && verdict(lab, &stand_in).is_some_and(|v| v.1)
             });
+        let mut stand_ins: BTreeSet<Role> = stand_ins.collect();
+        let kind = MoveKind::of(&scene, mv);
+        // If no square or direction matters, the sort of man may not either.
+        let is_general = !subject.is_attacker
+            && sketch.path.is_empty()
+            && kind <= MoveKind::Capture
+            && trials.iter().all(|trial| trial.fails || trial.color != man.color);
+        let movers = if is_general { other_movers(lab, &sketch, mv, man) } else { Vec::new() };
+        stand_ins.extend(movers.iter().filter(|(_, fails)| *fails).map(|(role, _)| role));
         Some(Self {
             role: man.role,
             is_attacker: subject.is_attacker,
-            kind: MoveKind::of(&scene, mv),
+            kind,
             trials,
-            stand_ins: stand_ins.collect(),
+            stand_ins: stand_ins.into_iter().collect(),
+            is_any_man: movers.len() >= 3 && movers.iter().all(|(_, fails)| *fails),
             attackers: Attack::against(&scene, mv)
                 .filter(|_| !subject.is_attacker && sketch.path.is_empty())
                 .map_or_else(Vec::new, |attack| other_attackers(lab, &sketch, attack)),
@@ -93,12 +105,22 @@ impl Experiments {
 
 /// Whether the engine fails a sketch, if it can be put to it.
 fn verdict(lab: &mut Lab<'_>, sketch: &Sketch) -> Option<(Case, bool)> {
-    let question = sketch.question(lab)?;
+    let question = sketch.question(lab).filter(|question| !is_misspelt(question, lab))?;
     match lab.ask(&question) {
         Answer::Fails(_) => Some((question.case, true)),
         Answer::Passes => Some((question.case, false)),
         Answer::Void => None,
     }
+}
+
+/// Whether a pawn's move has been shifted onto the last rank or off it. No engine would list it as
+/// it is then written, so passing it would prove nothing.
+fn is_misspelt(question: &Question, lab: &Lab<'_>) -> bool {
+    let scene = question.scene();
+    let promotes = |mv| MoveKind::of(&scene, Move { promotion: None, ..mv }) == MoveKind::Promotion;
+    lab.rules().promotion
+        && !matches!(question.class, Class::Move(_, Some(Obstacle::Promotion)))
+        && question.mv.is_some_and(|mv| promotes(mv) != mv.promotion.is_some())
 }
 
 /// Lifts each king whose place makes no difference, so that it is never in a placement's way.
@@ -195,6 +217,32 @@ fn with_wings_exchanged(mut sketch: Sketch) -> Sketch {
     sketch.setup.castling =
         sketch.setup.castling.iter().map(|(color, wing)| (color, other(wing))).collect();
     sketch
+}
+
+/// Has each other sort of man go to the move's target in its own way, and says of those that can
+/// whether they fail from every side.
+fn other_movers(lab: &mut Lab<'_>, sketch: &Sketch, mv: Move, man: Piece) -> Vec<(Role, bool)> {
+    let is_capture = sketch.setup.piece_at(mv.to).is_some();
+    let mut results = Vec::new();
+    for role in Role::ALL.into_iter().filter(|&role| role != man.role) {
+        let mover = role.of(man.color);
+        let is_second_king =
+            |&at: &Square| role == Role::King && sketch.setup.piece_at(at) == Some(mover);
+        let bare = sketch.without(Square::all().filter(is_second_king).chain([mv.from]).collect());
+        let posts = match role {
+            Role::Pawn if !is_capture => {
+                mv.to.offset(0, -man.color.forward()).into_iter().collect()
+            }
+            _ => attacks::of(role.of(!man.color), mv.to, !Bitboard::EMPTY),
+        };
+        let mut verdicts = (posts & !bare.occupied()).filter_map(|post| {
+            let mut moved = Sketch { mv: Some(Move::new(post, mv.to)), ..bare.clone() };
+            moved.setup.board[post.index()] = Some(mover);
+            verdict(lab, &moved).map(|(_, fails)| fails)
+        });
+        results.extend(verdicts.next().map(|first| (role, first && verdicts.all(|fails| fails))));
+    }
+    results
 }
 
 /// Aims each sort of man at the attack's target in its attacker's stead. A sort that fails from

@@ -134,7 +134,16 @@ fn joined(groups: Vec<Group>) -> Vec<Group> {
     joined
 }
 
-/// One finding for each fault behind the evidence, the most frequent first.
+/// What was made of a run's failures.
+#[derive(Debug, Default)]
+pub struct Explanation {
+    /// One for each fault, the most frequent first.
+    pub findings: Vec<Finding>,
+    /// How many positions have a failure that no finding accounts for.
+    pub unexplained: u64,
+}
+
+/// Sorts the evidence into faults.
 ///
 /// If `limit` is reached, the rarer kinds of failure are left unexplained, but there is always at
 /// least one finding.
@@ -144,7 +153,7 @@ pub fn explain(
     invocation: &Invocation,
     limit: Limit,
     most_findings: usize,
-) -> Result<Vec<Finding>, EngineError> {
+) -> Result<Explanation, EngineError> {
     let rules = engine.rules();
     let mut lab = Lab { probe: Probe::start(engine, limit)?, allows_unsound: false };
     let is_slow = lab.probe.driver.counts_for_itself();
@@ -178,9 +187,13 @@ pub fn explain(
         |group: &Group| evidence.positions_with(|signature| group.signatures.contains(signature));
     let mut groups = joined(groups);
     groups.sort_by_cached_key(|group| Reverse(seen(group)));
+    groups.truncate(most_findings);
+    let unexplained = evidence.positions_with(|signature| {
+        groups.iter().all(|group| !group.signatures.contains(signature))
+    });
     let finding = |group: &Group| {
         lab.probe.limit = step(limit);
         Finding { seen: Some(seen(group)), ..write_up(engine, &mut lab, group, invocation) }
     };
-    Ok(groups.iter().take(most_findings).map(finding).collect())
+    Ok(Explanation { findings: groups.iter().map(finding).collect(), unexplained })
 }

@@ -22,7 +22,7 @@ mod topic;
 mod wording;
 mod writeup;
 
-pub use group::{Evidence, explain};
+pub use group::{Evidence, Explanation, explain};
 pub use obstacle::reason_against;
 pub use signature::Class;
 pub use writeup::{add_crash, as_found};

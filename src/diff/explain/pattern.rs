@@ -112,7 +112,11 @@ impl Pattern {
         let mut roles: Vec<Role> =
             experiments.stand_ins.iter().copied().chain([experiments.role]).collect();
         roles.sort();
-        let mut text = listed(roles.iter().map(|role| format!("{role}s")));
+        let mut text = if experiments.is_any_man {
+            "any man".to_owned()
+        } else {
+            listed(roles.iter().map(|role| format!("{role}s")))
+        };
         let clause = |feature| self.bound(feature).map(|values| clause(feature, values));
         let places: Vec<String> = [File, Rank, OwnRank].into_iter().filter_map(clause).collect();
         if !places.is_empty() {
@@ -157,8 +161,12 @@ impl Pattern {
         };
         match (attackers(true), attackers(false)) {
             (ignored, _) if ignored.is_empty() => {}
-            (ignored, seen) if seen.is_empty() => lines.push(format!("attacked by {ignored}")),
-            (ignored, seen) => lines.push(format!("attacked by {ignored}, but not by {seen}")),
+            (ignored, seen) if seen.is_empty() => {
+                lines.push(format!("overlooking attacks by {ignored}"))
+            }
+            (ignored, seen) => {
+                lines.push(format!("overlooking attacks by {ignored}, but not by {seen}"))
+            }
         }
         let mut remarks = Vec::new();
         for (index, (feature, wrong)) in self.0.iter().enumerate() {

@@ -191,7 +191,12 @@ impl Shrinker<'_, '_> {
         let root = self.best.case.root;
         let out_of_check =
             root.in_check().then(|| sketch.without(Bitboard::of(root.king(root.side()))));
-        plainer.chain(weaker).chain(out_of_check).any(|sketch| self.try_sketch(&sketch))
+        let no_pawn = with_a_slider(&sketch, &self.best.scene());
+        plainer
+            .chain(no_pawn)
+            .chain(weaker)
+            .chain(out_of_check)
+            .any(|sketch| self.try_sketch(&sketch))
     }
 }
 
@@ -233,4 +238,15 @@ fn plainer_move(sketch: &Sketch, scene: &Position) -> Option<Sketch> {
         _ => return None,
     };
     Some(Sketch { mv: Some(Move::new(from, to)), ..plainer })
+}
+
+/// If a double step or a promotion lays the king open: the same move by a slider. The enemy king
+/// steps aside, as the slider might check it.
+fn with_a_slider(sketch: &Sketch, scene: &Position) -> Option<Sketch> {
+    let mv = sketch.mv.filter(|_| sketch.path.is_empty())?;
+    let is_special = matches!(MoveKind::of(scene, mv), MoveKind::DoubleStep | MoveKind::Promotion);
+    let is_exposing = matches!(sketch.class, Class::Move(_, Some(Obstacle::Attack(_))));
+    let role = if mv.from.file() == mv.to.file() { Role::Rook } else { Role::Bishop };
+    let slider = sketch.with_role(mv.from, role).without(Bitboard::of(scene.king(!scene.side())));
+    (is_special && is_exposing).then(|| Sketch { mv: Some(Move::new(mv.from, mv.to)), ..slider })
 }

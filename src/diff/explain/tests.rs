@@ -253,3 +253,50 @@ fn the_number_of_threads_changes_nothing() {
     let faults = Faults { sees: |man, from, _| man.role != Role::Rook || from.file() != 3, ..NONE };
     assert_eq!(check(faults, 7, 1).to_string(), check(faults, 7, 3).to_string());
 }
+
+#[test]
+fn a_fault_of_every_man_has_one_cause_for_any_seed() {
+    let unmake = |before: Position, after: Position| {
+        let mut setup = before.setup();
+        setup.halfmove_clock += u16::from(after.occupied().len() < before.occupied().len());
+        Position::try_from(setup).unwrap()
+    };
+    for seed in 0..3 {
+        let report = check(Faults { unmake, ..NONE }, seed, 1);
+        let patterns: Vec<_> = report.findings().iter().map(pattern).collect();
+        assert_eq!(patterns, ["any man, capturing, either colour"], "{report}");
+    }
+}
+
+/// Adds the moves that `is_added` picks of those that leave the king attacked.
+fn add_exposing(position: &Position, moves: &mut Vec<Move>, is_added: impl Fn(&Move) -> bool) {
+    let mut rules = Rules::STANDARD;
+    (rules.legality, rules.castling_test) = (Legality::PseudoLegal, CastlingTest::None);
+    let exposing = |mv: &Move| !reference::is_legal(position, *mv) && is_added(mv);
+    moves.extend(reference::moves(position, rules).into_iter().filter(exposing));
+}
+
+#[test]
+fn ignored_pins_are_not_blamed_on_promotion_or_the_double_step() {
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        add_exposing(position, moves, |mv| {
+            role(position, mv) != Role::King && !position.is_en_passant(*mv)
+        });
+    };
+    let finding = only_finding(Faults { edit, ..NONE });
+    assert_eq!(pattern(&finding), "any man, moving, either colour");
+}
+
+#[test]
+fn sliders_that_pass_through_men_are_one_fault() {
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        for from in position.by_color(position.side()) {
+            let man = position.piece_at(from).unwrap();
+            let reach = |occupied| attacks::of(man, from, occupied);
+            let beyond =
+                reach(Bitboard::EMPTY) & !reach(position.occupied()) & !position.occupied();
+            moves.extend(beyond.map(|to| Move::new(from, to)));
+        }
+    };
+    assert!(only_finding(Faults { edit, ..NONE }).summary.ends_with("way is blocked)"));
+}

@@ -34,6 +34,8 @@ pub enum Topic {
     /// Moves of men that are not there.
     Phantom,
     OwnCapture,
+    /// Sliders that pass through men.
+    Blockers,
     Edge,
     Crowd,
     SetUp(Field),
@@ -94,6 +96,9 @@ impl Topic {
         };
         let shared = match obstacle {
             Some(Obstacle::OwnMan) => Some(Self::OwnCapture),
+            Some(Obstacle::Blocked) if matches!(topic, Self::Diagonal | Self::Straight) => {
+                Some(Self::Blockers)
+            }
             Some(Obstacle::Wraps) => Some(Self::Edge),
             _ => None,
         };
@@ -198,6 +203,7 @@ impl fmt::Display for Topic {
             Self::CastlingSafety => "castling and check",
             Self::Phantom => "men that are not there",
             Self::OwnCapture => "captures of own men",
+            Self::Blockers => "blocked lines",
             Self::Edge => "the board's edge",
             Self::Crowd => "crowded positions",
             Self::History => "earlier moves",

@@ -4,6 +4,9 @@ use crate::chess::{Castling, Color, Move, Piece, Position, Rules, Square};
 use crate::engine::Readout;
 use crate::reference;
 
+/// The 75-move rule ends a game here, so an engine's halfmove clock need go no further.
+const LONGEST_CLOCK: u16 = 150;
+
 /// A part of a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
@@ -54,7 +57,9 @@ impl Discrepancy {
         {
             return Some(Self::EnPassant { held, right: right.en_passant });
         }
-        let clock = held.halfmove_clock.filter(|&held| held != right.halfmove_clock)?;
+        let is_wrong =
+            |&held: &u16| held != right.halfmove_clock && right.halfmove_clock <= LONGEST_CLOCK;
+        let clock = held.halfmove_clock.filter(is_wrong)?;
         Some(Self::Clock { held: clock, right: right.halfmove_clock })
     }
 
