@@ -206,6 +206,7 @@ fn ca65s_listing_of_our_6502_engine_is_clean() {
     // ca65 lacks `.weak`, `.char` and `.fill`, and its local labels start with `@`.
     let script = r"
         sed -i -E '/\.((end)?weak|cerror)/d; s/\.char/.byte/; s/\.fill/.res/; s/^\* *=/.org/; s/\b_/@/g' *.asm
+        sed -i 's/ != / <> /' *.asm
         sed -i '1i .feature labels_without_colons, force_range' search.asm
         ca65 search.asm -l out.lst";
     assert_clean("asm/6502", script, 700);

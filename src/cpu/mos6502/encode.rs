@@ -86,6 +86,8 @@ fn bracketed(text: Text<'_>) -> Option<Text<'_>> {
 /// The instruction length that a prefix asks for, and the expression after it.
 fn forced_length(expression: Text<'_>) -> (Option<usize>, Text<'_>) {
     match expression.as_bytes() {
+        // `@white` is a local label.
+        [b'@', _, next, ..] if next.is_ascii_alphabetic() || *next == b'_' => (None, expression),
         [b'@', b'b' | b'B', ..] => (Some(2), expression.slice(2..).trim()),
         [b'@', b'w' | b'W', ..] => (Some(3), expression.slice(2..).trim()),
         _ => (None, expression),

@@ -11,6 +11,9 @@ use crate::listing::notation;
 /// The most bytes that a listing is believed to leave out in the middle of a statement.
 const MOST_SKIPPED: usize = 1 << 12;
 
+/// More bytes than any instruction of our CPUs has.
+const LONGEST_INSTRUCTION: usize = 8;
+
 /// How surely an entry starts where the one before it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Link {
@@ -177,7 +180,8 @@ impl<'a> Reader<'a, '_> {
             return true;
         }
         let wants_more = match last.statement.operation {
-            Operation::Instruction => {
+            Operation::Instruction if last.object.len() > LONGEST_INSTRUCTION => false,
+ Operation::Instruction => {
                 last.bytes(layout).is_none_or(|bytes| !notation::decodes(&bytes, layout))
             }
             Operation::Blank => false,

@@ -3,13 +3,17 @@
 use crate::diagnostic::Text;
 use crate::listing::glyphs::hex_digit;
 
+/// More characters than the count in one of NASM's notes has.
+const LONGEST_NOTE: usize = 24;
+
 /// The words of a line. NASM's `<rep 28h>` stays in one piece with the bytes before it.
 pub fn words(line: Text<'_>) -> impl Iterator<Item = Text<'_>> {
     let mut rest = line.trim();
     std::iter::from_fn(move || {
         let mut end = rest.find(char::is_whitespace).unwrap_or(rest.len());
         if ["<rep", "<res", "<bin"].iter().any(|note| rest[..end].ends_with(note)) {
-            end = rest.find('>').map_or(end, |close| end.max(close + 1));
+            let close = rest.bytes().skip(end).take(LONGEST_NOTE).position(|byte| byte == b'>');
+ end += close.map_or(0, |close| close + 1);
         }
         let word = rest.slice(..end);
         rest = rest.slice(end..).trim();

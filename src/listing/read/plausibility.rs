@@ -34,7 +34,8 @@ pub fn score(row: &Row<'_>, evidence: &Evidence<'_>, layout: &Layout) -> i32 {
     let ends_in_name = evidence.qualities.last() == Some(&Quality::Damaged)
         && row.hex.last().is_some_and(|word| word.starts_with(char::is_alphabetic));
     let is_nameless = statement.word.span().start == statement.code.span().start;
-    let sense = match statement.operation {
+    let is_before_mnemonic = || notation::knows(&statement.operands.first_word().0, layout);
+ let sense = match statement.operation {
         Operation::Blank if damaged > 0 => 0,
         Operation::Blank if evidence.is_bare && row.is_numbered => 0,
         Operation::Blank => CONVINCING - 2 + i32::from(evidence.is_bare),
@@ -46,6 +47,8 @@ pub fn score(row: &Row<'_>, evidence: &Evidence<'_>, layout: &Layout) -> i32 {
             0
         }
         _ if evidence.could_be_table => 0,
+        // In `58 DD mov ch, bl` the DD is a byte.
+        _ if statement.is_data() && statement.word.len() == 2 && is_before_mnemonic() => 0,
         _ => CONVINCING + fit(row, layout) - i32::from(statement.code.len() > statement.body.len()),
     };
     let gap = i32::from(evidence.falls_in_gap && !ends_in_name);

@@ -67,6 +67,12 @@ fn a_lost_byte_does_not_echo_in_the_next_address() {
 }
 
 #[test]
+fn a_byte_that_spells_a_directive_stays_a_byte() {
+    let summary = "the bytes 58 DD are more than one instruction, but the source is `MOV CH,BL`";
+    assert_finds("75FC JNZ NEXT", "58 DD MOV CH,BL", 4, summary);
+}
+
+#[test]
 fn data_is_held_to_its_directive() {
     assert_finds(
         "1,2,3",
