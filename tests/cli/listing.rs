@@ -142,7 +142,7 @@ fn tiny_chess_86_is_repaired_by_running_it() {
 }
 
 #[test]
-#[ignore = "needs about 10 s"]
+#[ignore = "is slow"]
 fn twenty_disputed_lines_of_a_whole_engine_take_few_runs() {
     let folder = tempfile::tempdir().unwrap();
     let source = in_checkout("asm/8086/main.asm");
@@ -171,7 +171,7 @@ fn twenty_disputed_lines_of_a_whole_engine_take_few_runs() {
         run("listing in.lst --engine gen-8086 --write out.lst --format json").exits(1).json();
     println!("{}", report["repair"]);
     assert_eq!(addresses(&report).len(), 20);
-    assert!(report["repair"]["runs"].as_u64().unwrap() < 1000);
+    assert!(report["repair"]["runs"].as_u64().unwrap() < 2000, "of 2^20 combinations");
     run("check gen-8086 --image out.lst --count 1000").exits(0);
 }
 

@@ -97,9 +97,15 @@ impl Judge<'_> {
             };
             let others = others.chars().filter(|&other| other != character).map(String::from);
             changes.extend(others.map(|other| (at, character.len_utf8(), other)));
+            if reach == Reach::Everywhere {
+                changes.extend(SIGNS.chars().map(|lost| (at, 0, lost.to_string())));
+            }
             if reach == Reach::Everywhere && is_sign {
                 changes.push((at, character.len_utf8(), String::new()));
             }
+        }
+        if reach == Reach::Everywhere {
+            changes.extend(")]+'".chars().map(|lost| (code.len(), 0, lost.to_string())));
         }
         let cost = |(at, length, text): &(usize, usize, String)| {
             glyphs::distance(&code[*at..at + length], text)

@@ -118,7 +118,9 @@ impl<'s> Judge<'s> {
             pair[0] == sign && (pair[1].is_ascii_digit() || b"%{$".contains(&pair[1]))
         };
         match () {
-            () if statement.code.len().max(entry.object.span.len()) > LONGEST => Some("it is too long"),
+            () if statement.code.len().max(entry.object.span.len()) > LONGEST => {
+                Some("it is too long")
+            }
             () if self.symbols.is_macro(&statement.word) => Some("it calls a macro"),
             () if !entry.takes_memory() => Some("it has no bytes"),
             () if entry.object.is_abridged => Some("its repeated bytes are shown in short"),

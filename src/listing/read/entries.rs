@@ -181,7 +181,7 @@ impl<'a> Reader<'a, '_> {
         }
         let wants_more = match last.statement.operation {
             Operation::Instruction if last.object.len() > LONGEST_INSTRUCTION => false,
- Operation::Instruction => {
+            Operation::Instruction => {
                 last.bytes(layout).is_none_or(|bytes| !notation::decodes(&bytes, layout))
             }
             Operation::Blank => false,

@@ -13,7 +13,7 @@ pub fn words(line: Text<'_>) -> impl Iterator<Item = Text<'_>> {
         let mut end = rest.find(char::is_whitespace).unwrap_or(rest.len());
         if ["<rep", "<res", "<bin"].iter().any(|note| rest[..end].ends_with(note)) {
             let close = rest.bytes().skip(end).take(LONGEST_NOTE).position(|byte| byte == b'>');
- end += close.map_or(0, |close| close + 1);
+            end += close.map_or(0, |close| close + 1);
         }
         let word = rest.slice(..end);
         rest = rest.slice(end..).trim();

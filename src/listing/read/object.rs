@@ -116,7 +116,11 @@ impl Object {
         }
         let is_stranger = |&c: &char| hex_digit(c).is_none() && !matches!(c, '[' | ']');
         let is_label = word.ends_with(':') && !word.starts_with(|c: char| c.is_ascii_digit());
-        let is_near = word.chars().filter(is_stranger).count() <= 1 && word.chars().count() >= 2;
+        // Later in the column, a lone digit is a macro's depth.
+        let is_half_a_byte =
+            before.is_none() && matches!(word.as_bytes(), [digit] if digit.is_ascii_hexdigit());
+        let is_near = word.chars().filter(is_stranger).count() <= 1 && word.chars().count() >= 2
+            || is_half_a_byte;
         (is_near && !is_label && !word.starts_with(';') && !word.ends_with(','))
             .then_some(Quality::Damaged)
     }

@@ -35,7 +35,8 @@ pub fn score(row: &Row<'_>, evidence: &Evidence<'_>, layout: &Layout) -> i32 {
         && row.hex.last().is_some_and(|word| word.starts_with(char::is_alphabetic));
     let is_nameless = statement.word.span().start == statement.code.span().start;
     let is_before_mnemonic = || notation::knows(&statement.operands.first_word().0, layout);
- let sense = match statement.operation {
+    let is_a_byte = statement.word.len() == 2 && u8::from_str_radix(&statement.word, 16).is_ok();
+    let sense = match statement.operation {
         Operation::Blank if damaged > 0 => 0,
         Operation::Blank if evidence.is_bare && row.is_numbered => 0,
         Operation::Blank => CONVINCING - 2 + i32::from(evidence.is_bare),
@@ -47,6 +48,8 @@ pub fn score(row: &Row<'_>, evidence: &Evidence<'_>, layout: &Layout) -> i32 {
             0
         }
         _ if evidence.could_be_table => 0,
+        // CC is a byte before it is the 8080's call on carry.
+        Operation::Instruction if row.hex.is_empty() && is_a_byte => -1,
         // In `58 DD mov ch, bl` the DD is a byte.
         _ if statement.is_data() && statement.word.len() == 2 && is_before_mnemonic() => 0,
         _ => CONVINCING + fit(row, layout) - i32::from(statement.code.len() > statement.body.len()),

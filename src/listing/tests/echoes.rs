@@ -73,6 +73,15 @@ fn a_byte_that_spells_a_directive_stays_a_byte() {
 }
 
 #[test]
+fn a_lost_digit_or_sign_is_found() {
+    assert_finds("C3 RET", "3 RET", 10, "in the bytes 3, a digit is missing or extra");
+    let audit =
+        audited("0100 46 ld b(hl)\n0101 CC 0E 01 cazl z,10Eh\n0104 C9 ret\n0105 D5 push de\n");
+    let readings: Vec<_> = audit.misprints.iter().map(|it| it.readings[0].text.as_str()).collect();
+    assert_eq!(readings, ["`46 ld b,(hl)`", "`CC 0E 01 call z,10Eh`"]);
+}
+
+#[test]
 fn data_is_held_to_its_directive() {
     assert_finds(
         "1,2,3",

@@ -130,7 +130,7 @@ fn a_few_misprints_are_each_one_finding_at_their_line() {
 }
 
 #[test]
-#[ignore = "needs about 15 s"]
+#[ignore = "is slow"]
 fn of_a_thousand_misprints_nearly_all_are_one_finding_at_their_line() {
     let (at_line, alone) = sweep(1000);
     println!("{at_line} at their line, {alone} as the only finding");
