@@ -306,8 +306,11 @@ impl TryFrom<Setup> for Position {
             halfmove_clock: setup.halfmove_clock,
             fullmove: setup.fullmove,
         };
-        for (square, piece) in Square::all().zip(setup.board) {
-            if let Some(piece) = piece {
+        // The men are found first, as a branch on each square could not be predicted.
+        let occupied =
+            setup.board.iter().rev().fold(0, |men, man| men << 1 | u64::from(man.is_some()));
+        for square in Bitboard(occupied) {
+            if let Some(piece) = setup.piece_at(square) {
                 position.put(square, piece);
             }
         }

@@ -49,6 +49,7 @@ impl MemoryMap {
     }
 
     /// The region that holds an address.
+    #[inline]
     pub fn region(&self, at: Address) -> Option<&Region> {
         self.regions.iter().find(|region| region.range.contains(&at))
     }

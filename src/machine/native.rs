@@ -54,6 +54,7 @@ impl Native {
     }
 
     /// Looks at how deep the stack has been, because of the instruction `at` if that is known.
+    #[inline]
     fn measure_stack(&mut self, at: Option<Address>) {
         if let Some(lowest) = self.bus.take_stack_mark() {
             self.log.measure_stack(lowest, at);

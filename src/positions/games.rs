@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::chess::{Legality, Move, Position, Role, Rules};
-use crate::reference;
+use crate::reference::{self, MoveList};
 
 /// Testing the one move chosen is cheaper than testing them all.
 const PSEUDO_LEGAL: Rules = Rules { legality: Legality::PseudoLegal, ..Rules::STANDARD };
@@ -19,7 +19,8 @@ pub fn play(mut position: Position, plies: u32, rng: &mut Rng) -> Position {
 
 /// The position after one random legal move.
 fn step(position: &Position, rng: &mut Rng) -> Option<Position> {
-    let mut moves = reference::moves(position, PSEUDO_LEGAL);
+    let mut moves = MoveList::new();
+    reference::list_moves(position, PSEUDO_LEGAL, &mut moves);
     while !moves.is_empty() {
         let mut draw = || rng.u32(..moves.len() as u32) as usize;
         let (first, second) = (draw(), draw());

@@ -1,7 +1,7 @@
 //! The move generator that serves as the oracle.
 //!
 //! It lists every pseudo-legal move, and finds the legal ones by making them and looking at the
-//! king. It knows nothing of pins or evasions, so it cannot get them wrong.
+//! king. It works out no pins or evasions, so it cannot get them wrong.
 
 use arrayvec::ArrayVec;
 
@@ -18,15 +18,15 @@ const MOST_MOVES: usize = 39 * 16 + 72 + 2;
 pub type MoveList = ArrayVec<Move, MOST_MOVES>;
 
 /// Every move that `rules` allow, in a fixed order. There is none once a king has been captured.
-#[inline]
 pub fn moves(position: &Position, rules: Rules) -> MoveList {
     let mut list = MoveList::new();
     list_moves(position, rules, &mut list);
     list
 }
 
-/// Stands apart from [`moves`], so that the long list is built where its caller keeps it.
-fn list_moves(position: &Position, rules: Rules, list: &mut MoveList) {
+/// Makes `list` the [`moves`] of a position. A list is long, and this spares a copy of it.
+pub fn list_moves(position: &Position, rules: Rules, list: &mut MoveList) {
+    list.clear();
     if position.is_king_captured() {
         return;
     }
@@ -119,12 +119,19 @@ fn add_castling(position: &Position, rules: Rules, list: &mut MoveList) {
 
 fn keep_legal(position: &Position, list: &mut MoveList) {
     let king = position.king(position.side());
-    // Out of check, only the king and the men that it sees can expose it, or a capture en passant.
-    let suspects = if position.in_check() {
-        Bitboard::ALL
-    } else {
-        attacks::queen(king, position.occupied()).with(king)
+    let enemies = |role| {
+        position.by_color(!position.side())
+            & (position.by_role(role) | position.by_role(Role::Queen))
     };
+    // Out of check, only a capture en passant, the king itself, and the men that it sees on a
+    // line with an enemy slider can expose it.
+    let mut suspects = if position.in_check() { Bitboard::ALL } else { Bitboard::of(king) };
+    for direction in 0..attacks::DIRECTIONS.len() {
+        let sliders = enemies(if direction < 4 { Role::Rook } else { Role::Bishop });
+        if !(attacks::ray(king, direction, Bitboard::EMPTY) & sliders).is_empty() {
+            suspects |= attacks::ray(king, direction, position.occupied());
+        }
+    }
     list.retain(|&mut mv| {
         let suspect = suspects.contains(mv.from) || position.is_en_passant(mv);
         !(suspect && position.after(mv).can_capture_king())

@@ -12,6 +12,6 @@ pub mod search;
 mod tests;
 
 #[allow(unused_imports)]
-pub use generate::{MoveList, is_legal, legal_moves, moves};
+pub use generate::{MoveList, is_legal, legal_moves, list_moves, moves};
 #[allow(unused_imports)]
 pub use perft::{divide, perft};

@@ -3,7 +3,7 @@
 use super::{Discrepancy, Halt, Stage, Symptom, Trial};
 use crate::chess::{Move, Position, Role};
 use crate::engine::{Access, EngineError};
-use crate::reference;
+use crate::reference::{self, MoveList};
 
 /// In a case deeper than this, the moves of the last ply are listed but not made.
 const DEEPEST_READ_BACK: u32 = 3;
@@ -29,7 +29,8 @@ impl Trial<'_, '_> {
         // A generator that tests legality by make and unmake can spoil its own board. Its list
         // is then only an echo of that.
         self.verify(Stage::Generate, || *position)?;
-        let mut agreed = reference::moves(position, self.probe.rules);
+        let mut agreed = MoveList::new();
+        reference::list_moves(position, self.probe.rules, &mut agreed);
         if self.line.is_empty() {
             self.probe.work.cover(position, &agreed);
         }

@@ -58,6 +58,7 @@ impl List {
     }
 
     /// Calls `visit` at each entry that is a move, with the [`LOCALS`] set.
+    #[inline]
     pub fn walk<'a>(
         &self,
         guest: &mut Guest<'a>,

@@ -208,8 +208,9 @@ impl State {
 /// The rights whose bits are all set in `value`.
 #[inline]
 fn rights(value: u32, masks: &[u32; 4]) -> Castling {
-    let held = masks.iter().zip(RIGHTS).filter(|&(&mask, _)| value & mask == mask);
-    held.map(|(_, (_, color, wing))| (color, wing)).collect()
+    masks.iter().zip(RIGHTS).fold(Castling::NONE, |held, (&mask, (_, color, wing))| {
+        if value & mask == mask { held.with(color, wing) } else { held }
+    })
 }
 
 /// Reads one key of `[state]`. `read` gets its table, and the bits that its place holds.

@@ -8,23 +8,30 @@ use crate::chess::{Bitboard, Color, Position};
 /// Bytes are compared so many at a time. No board is shorter.
 const LANES: usize = 16;
 
-/// The boards of the position that was last looked for. The next is nearly always one move away
-/// from it, so only two cells have to be drawn again.
+/// The boards of the positions that were last looked for.
+///
+/// A walk looks for a node, a child, the node again, and so on. So one side's sheet stays as it
+/// is, and the other's is a copy of it with two cells drawn again.
 pub struct Stencil {
     /// The data pointers that it covers.
     span: Range<u32>,
-    drawn: Option<Position>,
-    bytes: Vec<u8>,
-    /// The bits of each byte that say what a square holds, for each side to move.
-    masks: [Vec<u8>; 2],
+    /// One for each side to move.
+    sheets: [Sheet; 2],
     /// Whether a board lies otherwise when the other side is to move.
     turns: bool,
+}
+
+struct Sheet {
+    drawn: Option<Position>,
+    bytes: Vec<u8>,
+    /// The bits of each byte that say what a square holds.
+    mask: Vec<u8>,
 }
 
 impl Stencil {
     /// A stencil for boards that all lie in `span`, unless two of them share a byte.
     pub(super) fn new(boards: &[Board], span: Range<u32>) -> Option<Self> {
-        let mask = |side| {
+        let sheet = |side| {
             let mut mask = vec![0; span.len()];
             for board in boards {
                 let here = &mut mask[(board.extent().start - span.start) as usize..];
@@ -32,11 +39,11 @@ impl Stencil {
                     *all = (*all == 0 || own == 0).then_some(*all | own)?;
                 }
             }
-            Some(mask)
+            Some(Sheet { drawn: None, bytes: vec![0; span.len()], mask })
         };
-        let masks = [mask(Color::White)?, mask(Color::Black)?];
+        let sheets = [sheet(Color::White)?, sheet(Color::Black)?];
         let turns = boards.iter().any(Board::turns_with_the_side);
-        Some(Self { drawn: None, bytes: vec![0; span.len()], span, masks, turns })
+        Some(Self { span, sheets, turns })
     }
 
     /// The data pointers that it covers.
@@ -47,18 +54,25 @@ impl Stencil {
     /// Whether `held`, the bytes of the span, show the men of `position`.
     #[inline]
     pub(super) fn fits(&mut self, boards: &[Board], position: &Position, held: &[u8]) -> bool {
-        let changed = match &self.drawn {
-            Some(drawn) if !self.turns || drawn.side() == position.side() => {
-                drawn.squares_unlike(position)
-            }
-            _ => Bitboard::ALL,
+        let [white, black] = &mut self.sheets;
+        let (sheet, other) =
+            if position.side() == Color::White { (white, black) } else { (black, white) };
+        let changes = |sheet: &Sheet| {
+            sheet.drawn.as_ref().map_or(Bitboard::ALL, |drawn| drawn.squares_unlike(position))
         };
-        self.drawn = Some(*position);
-        for board in boards {
-            let start = (board.extent().start - self.span.start) as usize;
-            board.draw(position, changed, &mut self.bytes[start..]);
+        let mut changed = changes(sheet);
+        if !changed.is_empty() {
+            if !self.turns {
+                sheet.bytes.copy_from_slice(&other.bytes);
+                changed = changes(other);
+            }
+            sheet.drawn = Some(*position);
+            for board in boards {
+                let start = (board.extent().start - self.span.start) as usize;
+                board.draw(position, changed, &mut sheet.bytes[start..]);
+            }
         }
-        are_equal_under(&self.masks[position.side().index()], held, &self.bytes)
+        are_equal_under(&sheet.mask, held, &sheet.bytes)
     }
 }
 

@@ -26,7 +26,7 @@ impl Width {
     }
 
     /// The number that `bytes` start with. Panics if they are too few.
-    #[inline]
+    #[inline(always)]
     pub fn load(self, bytes: &[u8]) -> u32 {
         match self {
             Self::Byte => bytes[0].into(),
@@ -36,7 +36,7 @@ impl Width {
     }
 
     /// Puts a number's low bytes at the start of `bytes`. Panics if they are too few.
-    #[inline]
+    #[inline(always)]
     pub fn store(self, value: u32, bytes: &mut [u8]) {
         match self {
             Self::Byte => bytes[0] = value as u8,
