@@ -8,7 +8,7 @@ use crate::table::{Row, rounded};
 
 /// Has `gen-8086` list the moves of 99,950 positions, each of which it reaches by a move.
 fn move_lists() -> Job {
-    Job::retroperft("perft gen-8086 --depth 4 --jobs 1 --fen").with(KIWIPETE)
+    Job::retroperft("perft gen-8086 --depth 4 --jobs 1").with("--fen").with(KIWIPETE)
 }
 
 /// Our 8086 against Unicorn's.
