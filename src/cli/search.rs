@@ -7,9 +7,9 @@ use super::options::{Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
 use super::reports::{RegressionArgs, ReportArgs, check_outputs};
 use super::{Verdict, terminal};
-use crate::diff::Invocation;
 use crate::diff::confirm::confirm_jobs;
 use crate::diff::search::{self, Job};
+use crate::diff::{Invocation, Limit};
 use crate::engine::search::Request;
 use crate::engine::{self, Blueprint, ReferenceBlueprint};
 use crate::positions::{Plan, search_suite};
@@ -64,6 +64,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         depth: args.depth,
         max_nodes: args.max_nodes,
         jobs: args.run.jobs(),
+        limit: Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) },
         invocation: args.invocation(),
     };
 
@@ -77,16 +78,20 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let mut report = report?;
     if report.positions == 0 {
         match &report.skip_reason {
+            _ if report.is_interrupted => bail!("nothing was searched before the interrupt"),
             Some(why) => {
                 bail!("nothing was searched, as the engine cannot represent the position: {why}")
             }
             None => bail!("there is no position to search"),
         }
     }
-    confirm_jobs(job.ours, &mut report.findings, |ours, finding| {
-        let job = Job { ours, invocation: Invocation::default(), ..job };
-        Some(search::run(&job, finding.position.into_iter(), || {}).ok()?.findings)
-    });
+    if !job.limit.is_interrupted() {
+        confirm_jobs(job.ours, &mut report.findings, |ours, finding| {
+            let job =
+                Job { ours, limit: Limit::default(), invocation: Invocation::default(), ..job };
+            Some(search::run(&job, finding.position.into_iter(), || {}).ok()?.findings)
+        });
+    }
     regression.apply(&mut report.findings, &[])?;
     match args.output.format {
         Format::Text => {
@@ -96,12 +101,14 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
             terminal::print_json(&regression.json(report::search::as_json(&job, &report)))?
         }
     }
-    let shortfall =
-        has_problems.then(|| "a file of positions has records that were not read".into());
+    let unread = has_problems.then_some("a file of positions has records that were not read");
+    let shortfall = report.is_interrupted.then_some("the run was interrupted").or(unread);
+    let is_incomplete = shortfall.is_some();
+    let shortfall = shortfall.map(str::to_owned);
     let page = report::search::as_page(&job, &report);
     args.reports.write(&Page { accepted: &regression.accepted, shortfall, ..page })?;
     Ok(match Verdict::of(&report.findings) {
-        Verdict::Clean if has_problems => Verdict::Incomplete,
+        Verdict::Clean if is_incomplete => Verdict::Incomplete,
         verdict => verdict,
     })
 }

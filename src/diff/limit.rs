@@ -3,6 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+/// How long an explanation may take after Ctrl-C.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
 /// A deadline and an interrupt, either of which may be absent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limit {
@@ -27,6 +30,11 @@ impl Limit {
     pub fn within(self, time: Duration) -> Self {
         let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
         Self { deadline, ..self }
+    }
+
+    /// The limit for explaining what was found: this one or, after an interrupt, a moment more.
+    pub fn for_explaining(self) -> Self {
+        if self.is_interrupted() { Self::default().within(LAST_WORDS) } else { self }
     }
 
     /// A limit that leaves all but this fraction of the remaining time for later work.

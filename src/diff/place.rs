@@ -13,6 +13,8 @@ pub struct Place {
     pub address: Option<Address>,
     /// The file's name and the line's number.
     pub line: Option<(String, usize)>,
+    /// With no line, the label before it and the distance from there, such as `make+0x12`.
+    pub symbol: Option<String>,
     /// The line's text or, with no source, the disassembly.
     pub text: String,
 }
@@ -26,18 +28,23 @@ impl Place {
         if let Some(origin) = program.image.origin(real) {
             let line = Some((origin.line.file.name().to_owned(), origin.line.number));
             let text = origin.line.text().split_whitespace().collect::<Vec<_>>().join(" ");
-            return Self { address, line, text };
+            return Self { address, line, symbol: None, text };
         }
         let instruction =
             (model.decode)(&program.image.bytes(real, LONGEST_INSTRUCTION), at.0 / model.code_unit);
-        Self { address, line: None, text: instruction.map(|known| known.text).unwrap_or_default() }
+        let text = instruction.map(|known| known.text).unwrap_or_default();
+        let symbol = program.image.labels.describe(real, model.code_unit);
+        Self { address, line: None, symbol, text }
     }
 
-    /// `file:line`, or else the address.
+    /// `file:line`, or else the address and its symbol.
     pub fn label(&self) -> String {
         match (&self.line, self.address) {
             (Some((file, number)), _) => format!("{file}:{number}"),
-            (None, Some(address)) => address.to_string(),
+            (None, Some(address)) => match &self.symbol {
+                Some(symbol) => format!("{address} {symbol}"),
+                None => address.to_string(),
+            },
             (None, None) => String::new(),
         }
     }

@@ -66,6 +66,12 @@ pub trait Blueprint: Sync {
         None
     }
 
+    /// A line for a manifest's author if its square map is a mirror image of the engine's, which
+    /// may fail on nothing but castling.
+    fn mirror_advice(&self, _position: &Position) -> Option<String> {
+        None
+    }
+
     /// Lines that help a manifest's author when most positions fail as `position` does.
     fn advice(&self, _position: &Position) -> Vec<String> {
         Vec::new()

@@ -4,6 +4,7 @@
 //! above them takes one.
 
 mod address;
+mod labels;
 mod load;
 mod symbol_file;
 mod symbols;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use address::Address;
+pub use labels::Labels;
 pub use load::{Format, LoadOptions, load, to_intel_hex};
 pub use symbol_file::read_symbols;
 pub use symbols::Symbols;
@@ -60,6 +62,8 @@ pub struct Image {
     origins: Arc<BTreeMap<Address, Origin>>,
     /// The names that the program defines.
     pub symbols: Symbols,
+    /// Names for places that have no source line.
+    pub labels: Labels,
     /// Where the file says that execution starts.
     pub entry: Option<Address>,
 }
@@ -112,6 +116,7 @@ impl Image {
         for origin in other.origins() {
             self.attribute(Origin { address: origin.address + offset, ..origin.clone() });
         }
+        self.labels.overlay(&other.labels, offset);
         self.entry = other.entry.map(|entry| entry + offset).or(self.entry);
         Ok(())
     }

@@ -20,7 +20,11 @@ pub fn text(engine: &dyn Blueprint, results: &Results) -> String {
         report += &text::finding(finding);
     }
     if !results.advice.is_empty() {
-        report += "\nMost positions fail, so the manifest may be wrong.\n";
+        report += if results.tally.mostly_fails() {
+            "\nMost positions fail, so the manifest may be wrong.\n"
+        } else {
+            "\nThe manifest may be wrong.\n"
+        };
         report.extend(results.advice.iter().map(|line| format!("  {}\n", printable(line))));
     }
     let facts = facts(engine, results);

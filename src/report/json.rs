@@ -33,7 +33,7 @@ pub fn moves(moves: &[Move]) -> Value {
     moves.iter().map(Move::to_string).collect()
 }
 
-/// A place's `file`, `line`, `address` and `text`; what it lacks is left out.
+/// A place's `file`, `line`, `address`, `symbol` and `text`; what it lacks is left out.
 pub fn place(place: &Place) -> Value {
     let mut object = json!({});
     if let Some((file, line)) = &place.line {
@@ -42,6 +42,9 @@ pub fn place(place: &Place) -> Value {
     }
     if let Some(address) = place.address {
         object["address"] = json!(address.0);
+    }
+    if let Some(symbol) = &place.symbol {
+        object["symbol"] = json!(symbol);
     }
     object["text"] = json!(place.text);
     object

@@ -77,6 +77,7 @@ pub fn as_json(job: &Job<'_>, report: &Report) -> Value {
             Method::Follow => "follow",
             Method::BestMove => "best-move",
         },
+        "ending": if report.is_interrupted { "interrupted" } else { "complete" },
         "positions": report.positions,
         "skipped": report.skipped,
         "capped": report.capped,
@@ -94,7 +95,8 @@ fn headline(job: &Job<'_>, report: &Report) -> String {
         .map_or(String::new(), |theirs| format!(" against {}", styled(STRONG, theirs.name())));
     let mut scope = counted(report.positions, "position");
     if !job.has_fixed_depth() {
-        scope += &format!(" to depth {}", job.depth);
+        let reached = report.rows.last().filter(|_| report.is_interrupted);
+        scope += &format!(" to depth {}", reached.map_or(job.depth, |row| row.depth));
     }
     let verdict = match (report.findings.len() as u64, job.method()) {
         (0, _) if report.troubled > 0 => format!("{} in {scope}", styled(GOOD, "no new fault")),
@@ -202,7 +204,7 @@ fn table(job: &Job<'_>, report: &Report) -> String {
 fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
     let is_silent =
         |engine: &&dyn Blueprint| engine.search().is_none_or(|offer| offer.stream.is_none());
-    let method = match job.method() {
+    let mut method = match job.method() {
         Method::Streams => Vec::new(),
         Method::Totals => {
             let silent = job.engines().filter(is_silent);
@@ -217,6 +219,7 @@ fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
             vec!["the engine does not report the moves of its search, only its choice".into()]
         }
     };
+    method.dedup();
     let room = job.ours.program().and_then(|program| program.map.stack.as_ref());
     let stack = report.stack_peak().zip(room).map(|(peak, room)| {
         let (used, size) = (counted(peak.into(), "byte"), room.end.0 - room.start.0);
@@ -235,7 +238,8 @@ fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
         let cap = counted(job.max_nodes, "node");
         format!("{} stopped at {cap}; see --max-nodes", counted(report.capped, "position"))
     });
-    let others = [("stack", stack), ("skipped", skipped), ("capped", capped)];
+    let stopped = report.is_interrupted.then(|| "interrupted before the end".to_owned());
+    let others = [("stack", stack), ("skipped", skipped), ("capped", capped), ("stopped", stopped)];
     let others = others.into_iter().filter_map(|(label, line)| Some((label, line?)));
     method.into_iter().map(|line| ("method", line)).chain(others).collect()
 }

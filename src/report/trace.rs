@@ -34,7 +34,8 @@ pub fn text(trace: &Trace) -> String {
 }
 
 fn source_line(step: &Executed) -> String {
-    step.place.line.as_ref().map_or(String::new(), |_| step.place.label() + "  ")
+    let line = step.place.line.as_ref().map(|_| step.place.label());
+    line.or_else(|| step.place.symbol.clone()).map_or(String::new(), |name| name + "  ")
 }
 
 /// A source line without its comment, or the disassembly.

@@ -40,6 +40,8 @@ fn its_planted_fault_is_one_finding() {
     let folder = built(&["-DPLANT_FAULT"]);
     let report = run_in(folder.path(), "check avr.toml --count 200 --format json").exits(1).json();
     let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(finding["suspects"][0]["symbol"].is_string(), "{finding}");
+    run_in(folder.path(), "trace avr.toml --limit 2").exits(0).prints("  generate+0x1  ");
     let missing = finding["missing"].as_array().unwrap();
     let is_to_a_knight = |text: &str| text.len() == 5 && text.ends_with('n');
     assert!(!missing.is_empty(), "{finding}");

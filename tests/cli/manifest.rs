@@ -76,3 +76,35 @@ fn a_check_under_a_mirrored_map_names_the_map_that_fits() {
         .exits(1)
         .prints("with `squares = \"0x88\"`");
 }
+
+#[test]
+fn no_report_is_written_over_a_file_that_the_engine_is_made_of() {
+    let folder = tempfile::tempdir().unwrap();
+    run_in(folder.path(), "init --cpu z80").exits(0);
+    let source = || fs::read(folder.path().join("engine.asm")).unwrap();
+    let before = source();
+    for command in [
+        "check engine.toml --junit engine.asm",
+        "check engine.toml --lcov ./engine.asm",
+        "search reference --against engine.toml --html engine.asm",
+        "play engine.toml reference --pgn engine.asm",
+        "check 'perftree:run engine.asm' --html engine.asm",
+    ] {
+        run_in(folder.path(), command).refuses("so it is left as it is");
+    }
+    assert_eq!(source(), before);
+}
+
+#[test]
+fn a_map_mirrored_left_to_right_is_named_though_only_castling_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let guide = include_str!("../../docs/your-engine.md");
+    let manifest = guide.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let source = format!("'{}/asm/6502/search.asm'", env!("CARGO_MANIFEST_DIR"));
+    let manifest = manifest.replace("\"search.asm\"", &source);
+    let mirrored = manifest.replace("\"10x12\"", "{ a1 = 28, file = -1, rank = 10 }");
+    fs::write(folder.path().join("mine.toml"), mirrored).unwrap();
+    run_in(folder.path(), "check mine.toml --fen '8/8/8/8/8/8/8/k3K2R w K - 0 1'")
+        .exits(1)
+        .prints("The manifest may be wrong.\n  with `squares = \"10x12\"`");
+}

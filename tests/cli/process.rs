@@ -106,6 +106,9 @@ fn a_command_that_cannot_run_is_refused_by_name() {
 fn stockfish_passes() {
     run("check uci:/usr/games/stockfish --count 500").exits(0);
     run("search uci:/usr/games/stockfish --fen startpos --depth 4").exits(0);
+    run("search uci:/usr/games/stockfish --against uci:/usr/games/stockfish --count 2")
+        .exits(0)
+        .prints("the totals agree");
 }
 
 #[cfg(unix)]

@@ -10,7 +10,7 @@ use anyhow::{bail, ensure};
 
 use self::players::PlayerArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
-use super::reports::{ReportArgs, check_outputs};
+use super::reports::{ReportArgs, check_outputs, check_replaceable};
 use super::{Verdict, terminal};
 use crate::chess::Position;
 use crate::diff::Limit;
@@ -106,6 +106,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let inputs = args.players.files().chain(args.positions.iter().map(PathBuf::as_path));
     check_outputs(args.reports.outputs().chain(args.pgn.as_deref()), inputs)?;
     args.reports.check_replaceable()?;
+    args.pgn.iter().try_for_each(|path| check_replaceable(path, "a PGN file", &["[Event "]))?;
     let entrants = args.players.open()?;
     let series = match entrants.each_ref().map(Option::as_ref) {
         [Some(white), Some(black)] => args.between_engines([white, black])?,

@@ -9,7 +9,6 @@ mod tally;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
-use std::time::Duration;
 
 pub use depth::choose_depth;
 pub use tally::{Problem, Tally};
@@ -28,8 +27,6 @@ use scan::{Batch, Scanner};
 pub const POSITIONS: u64 = 10_000;
 /// The share of `--time` that may go to looking for failures, once there is one to explain.
 const SCANNING_SHARE: f64 = 0.7;
-/// How long an explanation may take after Ctrl-C.
-const LAST_WORDS: Duration = Duration::from_secs(2);
 /// After this many crashes or hangs of a process, or hangs on Unicorn, more would only take time.
 const MOST_RESTARTS: u64 = 20;
 /// The same for those that each take seconds.
@@ -95,7 +92,7 @@ pub struct Results {
     pub unexplained: u64,
     /// A case that failed as it was given, for each kind of failure.
     pub failing: Vec<Case>,
-    /// Help for a manifest's author, if nearly every position failed.
+    /// Help for a manifest's author, if most positions failed or the square map is mirrored.
     pub advice: Vec<String>,
     /// What of the guest ran, if that was measured.
     pub coverage: Option<Coverage>,
@@ -153,8 +150,7 @@ pub fn check(
     let (mut explanation, mut advice) = (Explanation::default(), Vec::new());
     if let Some(position) = first_failing {
         tell(Progress::Explaining);
-        let limit =
-            if limit.is_interrupted() { Limit::default().within(LAST_WORDS) } else { limit };
+        let limit = limit.for_explaining();
         let most = if tally.is_hopeless() { MOST_FINDINGS_IF_HOPELESS } else { usize::MAX };
         explanation = explain(
             engine,
@@ -165,6 +161,8 @@ pub fn check(
         )?;
         if tally.mostly_fails() {
             advice = engine.advice(&position);
+        } else if !limit.is_reached() {
+            advice.extend(engine.mirror_advice(&position));
         }
     }
     let failing = evidence.examples().map(|failure| failure.case.clone()).collect();

@@ -18,6 +18,7 @@ pub fn findings(audit: &Audit, repair: Option<&Repair>, listing: &Invocation) ->
         finding.place = Some(Place {
             address: misprint.address.map(Address),
             line: Some((name.to_owned(), misprint.line)),
+            symbol: None,
             text: line.split_whitespace().collect::<Vec<_>>().join(" "),
         });
         finding.note("readings", misprint.readings.iter().map(|reading| reading.text.clone()));

@@ -7,6 +7,7 @@ use super::follow::{self, Breach};
 use super::locate;
 use super::seat::{Mishap, Seat, Side, Task};
 use crate::chess::Move;
+use crate::diff::Limit;
 use crate::engine::search::{Ending, Iteration};
 use crate::engine::{Blueprint, Crash, EngineError, EngineFault};
 use crate::machine::Guard;
@@ -42,6 +43,16 @@ impl Symptom {
             other => other.clone(),
         }
     }
+
+    /// Words for its family, which hold nothing of the position.
+    pub fn cause(&self) -> String {
+        match self.family() {
+            Symptom::Node(Kind::ExtraMove) => "the moves tried".to_owned(),
+            Symptom::Node(Kind::Window) => "a score, window or cut-off".to_owned(),
+            Symptom::Fault(Side::Theirs, what) => format!("the other engine: {what}"),
+            family => family.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Symptom {
@@ -72,7 +83,7 @@ impl Trouble {
                 *side,
                 match &fault.crash {
                     Crash::Guard(fault) => fault.guard.name().to_owned(),
-                    _ => fault.what.replace(|c: char| c.is_ascii_digit(), ""),
+                    _ => without_figures(&fault.what),
                 },
             ),
         }
@@ -86,6 +97,12 @@ impl Trouble {
             _ => &[],
         }
     }
+}
+
+/// A sentence without its numbers, addresses, squares and moves.
+fn without_figures(sentence: &str) -> String {
+    let words = sentence.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// An iteration, as each engine ran it.
@@ -122,10 +139,13 @@ impl<'a> Bench<'a> {
     pub fn start(
         ours: &'a dyn Blueprint,
         theirs: Option<&'a dyn Blueprint>,
+        limit: Limit,
     ) -> Result<Self, EngineError> {
-        let ours = Seat::start(Side::Ours, ours)?;
+        let ours = Seat::start(Side::Ours, ours, limit)?;
         Ok(match theirs {
-            Some(theirs) => Bench::Compare(Box::new([ours, Seat::start(Side::Theirs, theirs)?])),
+            Some(theirs) => {
+                Bench::Compare(Box::new([ours, Seat::start(Side::Theirs, theirs, limit)?]))
+            }
             None => Bench::Follow(Box::new(ours)),
         })
     }
@@ -136,6 +156,11 @@ impl<'a> Bench<'a> {
             Bench::Compare(seats) => seats.as_mut_slice(),
             Bench::Follow(seat) => std::slice::from_mut(seat),
         }
+    }
+
+    /// Whether its limit is reached, so that it runs no more iterations.
+    pub fn is_stopped(&mut self) -> bool {
+        self.seats()[0].limit.is_reached()
     }
 
     /// Runs an iteration and looks for trouble. The error is never a fault.

@@ -27,7 +27,7 @@ pub fn finding(job: &Job<'_>, bench: &mut Bench<'_>, small: &Case, first: &Case)
         Trouble::Breach(breach) => breaches(breach),
         Trouble::Fault(side, fault) => faults(job, bench, small.task, *side, fault),
     };
-    finding.cause = format!("search: {}", small.trouble.symptom().family());
+    finding.cause = format!("search: {}", small.trouble.symptom().cause());
     finding.position = Some(root);
     finding.path = small.trouble.path().to_vec();
     let mut rules = job.ours.rules();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow::Continue;
+use std::ops::ControlFlow::{Break, Continue};
 
 use super::bench::{self, Bench, Symptom, Trouble};
 use super::explain;
@@ -11,7 +11,7 @@ use super::seat::Task;
 use super::shrink::{Case, shrink};
 use super::tally::{Report, Row, Work};
 use crate::chess::Position;
-use crate::diff::{Invocation, parallel};
+use crate::diff::{Invocation, Limit, parallel};
 use crate::engine::search::Ending;
 use crate::engine::{Blueprint, EngineError};
 
@@ -26,6 +26,8 @@ pub struct Job<'a> {
     /// The most nodes of one iteration.
     pub max_nodes: u64,
     pub jobs: NonZeroUsize,
+    /// When to stop, and report what has been found.
+    pub limit: Limit,
     /// How to name the engines again, with every flag but the position and the depth.
     pub invocation: Invocation,
 }
@@ -96,6 +98,9 @@ impl Job<'_> {
                 Err(EngineError::Unrepresentable(why)) => {
                     return Ok(Searched { skip_reason: Some(why), ..Searched::default() });
                 }
+                Err(_) if bench.is_stopped() => {
+                    return Ok(Searched { is_interrupted: true, ..searched });
+                }
                 trial => trial?,
             };
             let is_new = |trouble: &&Trouble| {
@@ -132,6 +137,7 @@ struct Searched {
     skip_reason: Option<String>,
     rows: Vec<Row>,
     is_capped: bool,
+    is_interrupted: bool,
     cases: Vec<Case>,
 }
 
@@ -151,8 +157,14 @@ pub fn run(
     job.validate()?;
     let mut report = Report::default();
     let mut families = BTreeMap::<Symptom, BTreeMap<Symptom, Group>>::new();
-    let start = || Bench::start(job.ours, job.theirs);
+    let start = || Bench::start(job.ours, job.theirs, job.limit);
     let take = |searched: Searched| {
+        report.is_interrupted = searched.is_interrupted;
+        // A position that is half done counts only if it shows a fault, or is all that there is.
+        let is_all = report.positions == 0 && !searched.rows.is_empty();
+        if searched.is_interrupted && searched.cases.is_empty() && !is_all {
+            return Break(());
+        }
         report.skipped += u64::from(searched.skip_reason.is_some());
         report.positions += u64::from(searched.skip_reason.is_none());
         report.skip_reason = report.skip_reason.take().or(searched.skip_reason);
@@ -169,15 +181,16 @@ pub fn run(
             }
         }
         tick();
-        Continue(())
+        if report.is_interrupted { Break(()) } else { Continue(()) }
     };
     parallel::in_order(job.jobs, positions, start, |bench, root| job.deepen(bench, root), take)?;
 
+    let limit = job.limit.for_explaining();
     for groups in families.into_values() {
         let mut groups: Vec<Group> = groups.into_values().collect();
         groups.sort_by_key(|group| Reverse(group.seen));
         let first = &groups[0].cheapest;
-        let bench = &mut start()?;
+        let bench = &mut Bench::start(job.ours, job.theirs, limit)?;
         let small = shrink(bench, first.clone())?;
         let mut finding = explain::finding(job, bench, &small, first);
         finding.seen = Some(groups.iter().map(|group| group.seen).sum());

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::chess::{Move, Position, Role, Rules};
+use crate::diff::Limit;
 use crate::engine::search::{Iteration, Offer, Request};
 use crate::engine::{Access, Blueprint, Driver, EngineError};
 use crate::reference::{self, search::Observer};
@@ -69,26 +70,33 @@ pub struct Seat<'a> {
     pub offer: Offer,
     pub rules: Rules,
     pub driver: Box<dyn Driver + 'a>,
+    /// Once this is reached, every iteration ends in an error.
+    pub limit: Limit,
 }
 
 impl<'a> Seat<'a> {
     /// Starts an instance of `engine`.
-    pub fn start(side: Side, engine: &'a dyn Blueprint) -> Result<Self, EngineError> {
+    pub fn start(side: Side, engine: &'a dyn Blueprint, limit: Limit) -> Result<Self, EngineError> {
         let offer = engine.search().ok_or_else(|| no_search(engine.name()))?;
-        Ok(Self { side, offer, rules: engine.rules(), driver: engine.start()? })
+        Ok(Self { side, offer, rules: engine.rules(), driver: engine.start()?, limit })
     }
 
     /// Runs one iteration.
     pub fn run(&mut self, task: Task, observer: Option<Observer<'_>>) -> Result<Iteration, Mishap> {
-        let side = self.side;
+        let (side, limit) = (self.side, self.limit);
+        let should_stop = |_| limit.is_reached();
         let mut request = Request { max_nodes: task.max_nodes, ..Request::to_depth(task.depth) };
+        request.should_stop = Some(&should_stop);
         if let Some(observer) = observer {
             request.observer = Some(observer);
         }
         let searcher = self.driver.searcher().ok_or_else(|| no_search("the engine"));
-        searcher
-            .and_then(|searcher| searcher.iterate(&task.root, request))
-            .map_err(|error| Mishap { side, error })
+        let mut outcome = searcher.and_then(|searcher| searcher.iterate(&task.root, request));
+        if limit.is_reached() {
+            // Half a search would differ from a whole one.
+            outcome = Err(EngineError::Failed("the search was interrupted".to_owned()));
+        }
+        outcome.map_err(|error| Mishap { side, error })
     }
 
     /// What the engine's move generator gets wrong after `path`, outside any search.

@@ -90,10 +90,12 @@ impl Shrinker<'_, '_> {
     /// Takes up another root and depth, if they are smaller and show the same symptom.
     fn attempt(&mut self, setup: Setup, depth: u32) -> Result<bool, EngineError> {
         let root = Position::try_from(setup).ok().filter(positions::is_sound);
-        let Some(root) = root.filter(|_| self.spent < NODE_BUDGET) else { return Ok(false) };
+        let can_go_on = self.spent < NODE_BUDGET && !self.bench.is_stopped();
+        let Some(root) = root.filter(|_| can_go_on) else { return Ok(false) };
         let task = Task { root, depth, ..self.case.task };
         let trial = match self.bench.examine(task) {
             Err(EngineError::Unrepresentable(_)) => return Ok(false),
+            Err(_) if self.bench.is_stopped() => return Ok(false),
             trial => trial?,
         };
         let nodes = trial.nodes();

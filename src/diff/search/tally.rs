@@ -16,6 +16,8 @@ pub struct Report {
     pub capped: u64,
     /// The positions on which something went wrong.
     pub troubled: u64,
+    /// Whether an interrupt ended the searches early.
+    pub is_interrupted: bool,
     /// A row for each depth reached, from the lowest.
     pub rows: Vec<Row>,
     /// One for each cause.

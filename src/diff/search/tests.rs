@@ -1,10 +1,11 @@
 //! Each kind of difference, made by two references with different options.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Job, Method, Report, run};
 use crate::chess::{Move, Position, Rules};
-use crate::diff::{Finding, FindingKind, Invocation};
+use crate::diff::{Finding, FindingKind, Invocation, Limit};
 use crate::engine::search::{Offer, Stream};
 use crate::engine::{Blueprint, Driver, EngineError, ReferenceBlueprint};
 
@@ -44,7 +45,7 @@ fn with_options(options: &str) -> Disguised {
 
 fn job<'a>(ours: &'a dyn Blueprint, theirs: Option<&'a dyn Blueprint>) -> Job<'a> {
     let (jobs, invocation) = (NonZeroUsize::MIN, Invocation::default());
-    Job { ours, theirs, depth: 3, max_nodes: 1_000_000, jobs, invocation }
+    Job { ours, theirs, depth: 3, max_nodes: 1_000_000, jobs, limit: Limit::default(), invocation }
 }
 
 fn search(job: &Job<'_>, fens: &[&str]) -> Report {
@@ -150,4 +151,19 @@ fn a_depth_past_the_ply_cap_is_refused() {
     let engine = with_options("ply-cap = 2");
     let error = run(&job(&engine, None), [Position::start()].into_iter(), || {}).unwrap_err();
     assert_eq!(error.to_string(), "depth 3 is past the ply cap of disguised, which is 2");
+}
+
+#[test]
+fn an_interrupt_keeps_what_was_found_and_invents_nothing() {
+    static INTERRUPT: AtomicBool = AtomicBool::new(false);
+    let (plain, capped) = (with_options(""), with_options("ply-cap = 3"));
+    for (ours, faults) in [(&plain, 0), (&capped, 1)] {
+        INTERRUPT.store(false, Ordering::Relaxed);
+        let limit = Limit { deadline: None, interrupt: Some(&INTERRUPT) };
+        let job = Job { limit, depth: 2, ..job(ours, Some(&plain)) };
+        let endless = std::iter::repeat(KIWIPETE.parse().unwrap());
+        let report = run(&job, endless, || INTERRUPT.store(true, Ordering::Relaxed)).unwrap();
+        assert!(report.is_interrupted);
+        assert_eq!((report.positions, report.findings.len()), (1, faults));
+    }
 }

@@ -27,11 +27,22 @@ pub fn advice(engine: &Emulated, position: &Position) -> Vec<String> {
     {
         lines.push(format!("then {error}"));
     }
-    lines.extend(
-        fitting_map(engine, position)
-            .map(|map| format!("with `squares = {map}` the engine's moves would be right")),
-    );
+    let probes: Vec<Position> = probes().chain([*position]).collect();
+    if !is_right(engine, &probes) {
+        lines.extend(own_map(engine).and_then(|own| first_fit(engine, own.lookalikes(), &probes)));
+    }
     lines
+}
+
+/// Names the mirror image of the square map under which `position` would not fail.
+pub fn mirror_advice(engine: &Emulated, position: &Position) -> Option<String> {
+    let mut probes: Vec<Position> = probes().collect();
+    // Only castling tells left from right. Without it, a mirror could hide a real fault by luck.
+    if !engine.description().rules.castling || is_right(engine, &probes) {
+        return None;
+    }
+    probes.push(*position);
+    first_fit(engine, own_map(engine)?.mirror_images(), &probes)
 }
 
 /// Adds what is written, what is listed, and what the first move leaves behind.
@@ -104,18 +115,25 @@ fn show_moves(records: &[Record], guest: &Guest<'_>) -> Vec<String> {
     [heading].into_iter().chain(records.iter().take(SHOWN).map(row)).collect()
 }
 
-/// A square map, like the manifest's, under which the engine is right where it is now wrong.
-fn fitting_map(engine: &Emulated, position: &Position) -> Option<SquareMap> {
-    let probes = ["w", "b"].map(|side| format!("{PROBE} {side} KQkq - 0 1").parse().ok());
-    let probes: Vec<Position> = probes.into_iter().flatten().chain([*position]).collect();
+fn probes() -> impl Iterator<Item = Position> {
+    ["w", "b"].into_iter().filter_map(|side| format!("{PROBE} {side} KQkq - 0 1").parse().ok())
+}
+
+/// The manifest's square map, unless it has one for each side.
+fn own_map(engine: &Emulated) -> Option<&SquareMap> {
     let squares = &engine.description().layout.squares;
-    let own = squares.of(Color::White);
-    if own != squares.of(Color::Black) || is_right(engine, &probes) {
-        return None;
-    }
+    Some(squares.of(Color::White)).filter(|&own| own == squares.of(Color::Black))
+}
+
+/// Names the first of `maps` under which the engine is right on all of `probes`.
+fn first_fit(
+    engine: &Emulated,
+    mut maps: impl Iterator<Item = SquareMap>,
+    probes: &[Position],
+) -> Option<String> {
     let fits =
-        |map: &SquareMap| engine.with_squares(map).is_some_and(|other| is_right(&other, &probes));
-    own.lookalikes().find(fits)
+        |map: &SquareMap| engine.with_squares(map).is_some_and(|other| is_right(&other, probes));
+    maps.find(fits).map(|map| format!("with `squares = {map}` the engine's moves would be right"))
 }
 
 fn is_right(engine: &Emulated, probes: &[Position]) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Description;
-use super::advice::advice;
+use super::advice::{advice, mirror_advice};
 use super::driver::Running;
 use super::layout::SquareMap;
 use super::manifest::{self, Manifest};
@@ -140,6 +140,10 @@ impl Blueprint for Emulated {
     fn on(&self, emulator: Emulator) -> Option<Box<dyn Blueprint + '_>> {
         emulator.check(self.program.model).ok()?;
         Some(Box::new(Self { emulator, ..self.clone() }))
+    }
+
+    fn mirror_advice(&self, position: &Position) -> Option<String> {
+        mirror_advice(self, position)
     }
 
     fn advice(&self, position: &Position) -> Vec<String> {

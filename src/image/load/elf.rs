@@ -13,7 +13,7 @@ use goblin::elf::{Elf, ProgramHeader, SectionHeader, Sym};
 
 use super::LoadOptions;
 use crate::files::SIZE_LIMIT;
-use crate::image::{Address, Image, PlaceError, Symbols};
+use crate::image::{Address, Image, Labels, PlaceError, Symbols};
 
 /// Where avr-gcc's linker puts the data space. EEPROM and fuses lie above it.
 const AVR_DATA: Range<u64> = 0x80_0000..0x81_0000;
@@ -67,7 +67,27 @@ pub fn read(bytes: &[u8], options: &LoadOptions) -> Result<Image, ElfError> {
     let entry = if machine == EM_ARM { without_thumb_bit(elf.entry) } else { elf.entry };
     image.entry = u32::try_from(entry).ok().map(Address);
     image.symbols = symbols(&elf, options);
+    image.labels = labels(&elf);
     Ok(image)
+}
+
+/// Where each function starts, the `static` ones too. Assembly routines often have no type.
+fn labels(elf: &Elf<'_>) -> Labels {
+    let mut labels = Labels::default();
+    for symbol in &elf.syms {
+        let section = elf.section_headers.get(symbol.st_shndx);
+        let name = elf.strtab.get_at(symbol.st_name).unwrap_or_default();
+        let is_thumb = elf.header.e_machine == EM_ARM && symbol.is_function();
+        let at = if is_thumb { without_thumb_bit(symbol.st_value) } else { symbol.st_value };
+        if section.is_some_and(SectionHeader::is_executable)
+            && name.starts_with(|first| first != '$' && first != '.')
+            && let Ok(at) = u32::try_from(at)
+        {
+            let size = u32::try_from(symbol.st_size).ok().filter(|&size| size > 0);
+            labels.add(Address(at), name, size);
+        }
+    }
+    labels
 }
 
 /// The parts of the file that a segment loads. Linkers may pad a segment with the file's own

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::record;
+use super::{dump, record};
+use crate::diagnostic::SourceFile;
 use crate::files::decode;
 
 /// A kind of image file.
@@ -46,6 +47,19 @@ impl Format {
     /// What manifests call the formats.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.iter().map(|&(name, _)| name)
+    }
+
+    /// The format of a file that takes the place of one in this format: the same, unless the file
+    /// plainly has another.
+    pub fn unless_evident(self, name: &str, bytes: &[u8]) -> Self {
+        match Self::of(name, bytes) {
+            Self::Binary | Self::Com if matches!(self, Self::Binary | Self::Com) => self,
+            Self::Dump if dump::read(&SourceFile::new(name, decode(bytes))).is_err() => {
+                // Text is no raw program, and the dump's reader says what is wrong with it.
+                if matches!(self, Self::Binary | Self::Com) { Self::Dump } else { self }
+            }
+            evident => evident,
+        }
     }
 
     /// The format of the file called `name`. Content decides where it can. Text is never taken

@@ -62,16 +62,27 @@ impl SquareMap {
         }
     }
 
-    /// The numberings that are easily taken for this one: its mirror images, the usual ones, and
-    /// any of those mirror images a few squares further on or back.
-    pub fn lookalikes(&self) -> impl Iterator<Item = Self> {
+    /// The formulas of this numbering, and of it turned over in each way.
+    fn mirror_formulas(&self) -> [[i64; 3]; 4] {
         let [a1, file, rank] = self.formula;
-        let mirrors = [
+        [
             self.formula,
             [a1 + 7 * rank, file, -rank],
             [a1 + 7 * file, -file, rank],
             [a1 + 7 * (file + rank), -file, -rank],
-        ];
+        ]
+    }
+
+    /// This numbering upside down, from right to left, and both.
+    pub fn mirror_images(&self) -> impl Iterator<Item = Self> {
+        self.mirror_formulas().into_iter().skip(1).filter_map(Self::new)
+    }
+
+    /// The numberings that are easily taken for this one: its mirror images, the usual ones, and
+    /// any of those mirror images a few squares further on or back.
+    pub fn lookalikes(&self) -> impl Iterator<Item = Self> {
+        let [_, file, rank] = self.formula;
+        let mirrors = self.mirror_formulas();
         let transposed = mirrors.map(|[a1, file, rank]| [a1, rank, file]);
         let shifts =
             (-2..=2).flat_map(move |ranks| (-1..=1).map(move |files| ranks * rank + files * file));

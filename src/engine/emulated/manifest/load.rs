@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Flaw};
 use crate::engine::Options;
 use crate::engine::emulated::script::Scope;
 use crate::files::{FileError, Location};
-use crate::image::{self, Address, Format, Image, LoadOptions, Symbols};
+use crate::image::{self, Address, Format, Image, Labels, LoadOptions, Symbols};
 use crate::listing::{self, Column};
 
 const KEYS: &[&str] =
@@ -62,6 +62,10 @@ pub fn load(
     if let Some(path) = &options.symbols {
         let file = Location::from(path.as_path()).read_text()?;
         add_symbols(&mut image.symbols, &image::read_symbols(&file)?);
+    }
+    if image.labels.is_empty() {
+        let base = replaced.map_or(0, |index| layers[index].base);
+        image.labels = Labels::guess(&image, model.code_unit, base);
     }
     define_symbols(root, model, &mut image.symbols).map_err(located)?;
     root.each("patch", |node| patch(node, model, &mut image)).map_err(located)?;
@@ -156,8 +160,11 @@ impl Loader<'_> {
                 add_symbols(&mut image.symbols, &self.assemble(layer)?.symbols);
                 self.decode(layer, &location, &location.read_bytes()?, None)?
             }
-            (Kind::Image { .. }, Some(location)) => {
-                self.decode(layer, &location, &location.read_bytes()?, None)?
+            (Kind::Image { format, .. }, Some(location)) => {
+                let bytes = location.read_bytes()?;
+                let format =
+                    format.map(|named| named.unless_evident(&location.to_string(), &bytes));
+                self.decode(layer, &location, &bytes, format)?
             }
             (&Kind::Image { format, .. }, None) => {
                 self.decode(layer, &layer.location, &self.read(layer)?, format)?

@@ -64,6 +64,19 @@ fn an_image_that_is_not_shipped_is_asked_for_and_checked() {
 }
 
 #[test]
+fn a_supplied_image_has_the_manifest_s_format_unless_it_shows_another() {
+    let start = |format: &str, name: &str, bytes: &[u8]| {
+        let manifest = format!("load = {{ image = 'old', format = '{format}' }}");
+        let mut project = Project::new(&manifest, "").with(name, bytes);
+        project.options.image = Some(project.folder.path().join(name));
+        image(&project.engine()).segments().next().map(|(at, bytes)| (at.0, bytes.to_vec()))
+    };
+    assert_eq!(start("com", "mine.bin", &[0xC9]), Some((0x100, vec![0xC9])));
+    assert_eq!(start("binary", "mine.com", &[0xC9]), Some((0, vec![0xC9])));
+    assert_eq!(start("binary", "mine", b":01000200C934\n:00000001FF\n"), Some((2, vec![0xC9])));
+}
+
+#[test]
 fn a_supplied_image_takes_the_place_of_a_source_and_keeps_its_symbols() {
     let mut project = Project::new("", " nop|here: nop|nop").with("rom.bin", [0xC9, 0xC9]);
     project.options.image = Some(project.folder.path().join("rom.bin"));
