@@ -35,6 +35,11 @@ pub struct Opened {
 
 /// Loads the engine called `name`: `reference`, a bundled name or a manifest's path.
 pub fn open(name: &str, options: &Options) -> Result<Opened, Diagnostics> {
+    let is_emulated = name != "reference" && !process::is_named(name);
+    if !is_emulated && (options.image.is_some() || options.symbols.is_some()) {
+        let message = format!("{name} is not emulated, so it takes no image and no symbols");
+        return Err(Diagnostic::error(message).into());
+    }
     if name == "reference" {
         let blueprint = Box::new(ReferenceBlueprint::new(options.rules));
         return Ok(Opened { blueprint, warnings: Vec::new() });

@@ -95,7 +95,7 @@ fn headline(job: &Job<'_>, report: &Report) -> String {
         .map_or(String::new(), |theirs| format!(" against {}", styled(STRONG, theirs.name())));
     let mut scope = counted(report.positions, "position");
     if !job.has_fixed_depth() {
-        let reached = report.rows.last().filter(|_| report.is_interrupted);
+        let reached = report.rows.last().filter(|_| report.is_interrupted || report.capped > 0);
         scope += &format!(" to depth {}", reached.map_or(job.depth, |row| row.depth));
     }
     let verdict = match (report.findings.len() as u64, job.method()) {

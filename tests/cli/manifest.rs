@@ -108,3 +108,9 @@ fn a_map_mirrored_left_to_right_is_named_though_only_castling_fails() {
         .exits(1)
         .prints("The manifest may be wrong.\n  with `squares = \"10x12\"`");
 }
+
+#[test]
+fn an_image_for_an_engine_that_is_not_emulated_is_refused() {
+    run("moves reference --image mine.bin").refuses("takes no image");
+    run("check uci:engine --symbols mine.sym").refuses("takes no image and no symbols");
+}

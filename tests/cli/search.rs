@@ -140,3 +140,8 @@ fn a_bad_line_of_a_file_is_named_and_the_rest_is_searched() {
         .refuses("set.fen:2")
         .prints("in 2 positions");
 }
+
+#[test]
+fn a_capped_search_claims_no_depth_that_it_did_not_reach() {
+    run("search search-avr --fen startpos --max-nodes 100").exits(0).prints("to depth 2\n");
+}

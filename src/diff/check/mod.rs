@@ -161,7 +161,7 @@ pub fn check(
         )?;
         if tally.mostly_fails() {
             advice = engine.advice(&position);
-        } else if !limit.is_reached() {
+        } else if !settings.limit.is_interrupted() {
             advice.extend(engine.mirror_advice(&position));
         }
     }

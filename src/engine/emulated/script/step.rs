@@ -104,11 +104,23 @@ fn split_assignment(text: Text<'_>) -> Option<(Text<'_>, Text<'_>)> {
 }
 
 fn assignment(place: Text<'_>, value: Text<'_>, scope: &mut Scope<'_>) -> Result<Action, Flaw> {
-    let value = scope.compile(value)?;
+    let (text, value) = (value.trim(), scope.compile(value)?);
     if place.starts_with("move.") {
         return Ok(Action::Set(Place::Field(scope.declare(&place, place.span())?), value));
     }
-    Ok(Action::Set(scope.compile_place(place)?, value))
+    let target = scope.compile_place(place)?;
+    let bits = target.bits();
+    // A stack's top may lie just past 64 KiB, and a 6502's is in page 1.
+    let is_stack_pointer = ["sp", "s"].iter().any(|name| place.eq_ignore_ascii_case(name));
+    if let Value::Constant(number) = value
+        && !matches!(number.unbounded_shr(bits), 0 | -1)
+        && !(is_stack_pointer && (0..=0x1_0000).contains(&number))
+    {
+        let help = "a wider place is `word[...]` or `dword[...]`; `& 0xFF` keeps the low byte";
+        let message = format!("{number} does not fit in the {bits} bits of `{place}`");
+        return Err(text.flaw(message).with_help(help.to_owned()));
+    }
+    Ok(Action::Set(target, value))
 }
 
 fn command(text: Text<'_>, verbs: &[&str], scope: &Scope<'_>) -> Result<Action, Flaw> {

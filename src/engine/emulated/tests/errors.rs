@@ -51,6 +51,8 @@ fn each_mistake_is_refused_with_its_cause() {
         ("clock-hz = '1 / 0'", "division by zero"),
         ("load = { source = 'gone.asm' }", "cannot read gone.asm"),
         ("load = { source = 'e.asm', image = 'e.asm' }", "`image` cannot be used with `source`"),
+        ("setup.steps = '[0x80] = 0x1234'", "4660 does not fit in the 8 bits of `[0x80]`"),
+        ("setup.steps = 'sp = 0x1FFFE'", "does not fit in the 16 bits of `sp`"),
         ("patch = { at = 0, bytes = 'C' }", "pairs of hex digits"),
         ("squares = '0x89'", "did you mean `0x88`?"),
         ("squares = { a1 = 0, file = 1, rank = 7 }", "two squares the same number"),
