@@ -57,13 +57,14 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let mutants: Vec<_> = job.mutants()?.into_iter().step_by(args.every.get()).collect();
     let planted = mutants.len();
     bar.set_message(format!("of {planted}"));
-    let fates = job.grade(mutants, || bar.inc(1))?;
+    let grades = job.grade(mutants, || bar.inc(1))?;
     bar.finish_and_clear();
     let has_problems = problems.finish();
     match args.output.format {
-        Format::Text => terminal::print(&report::mutate::text(&job, &fates))?,
-        Format::Json => terminal::print_json(&report::mutate::json(&job, &fates))?,
+        Format::Text => terminal::print(&report::mutate::text(&job, &grades))?,
+        Format::Json => terminal::print_json(&report::mutate::json(&job, &grades))?,
     }
-    anyhow::ensure!(fates.len() == planted, "stopped after {} of {planted} mutants", fates.len());
+    let tried = grades.fates.len();
+    anyhow::ensure!(tried == planted, "stopped after {tried} of {planted} mutants");
     Ok(if has_problems { Verdict::Incomplete } else { Verdict::Clean })
 }

@@ -4,19 +4,22 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::process;
+use crate::files::plainly;
 
 /// Writes results to stdout. A reader that has seen enough and gone, as `head` does, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the results"),
+        written => {
+            written.map_err(|error| anyhow!("cannot write the results: {}", plainly(&error)))
+        }
     }
 }
 

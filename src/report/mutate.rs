@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::json;
 use super::text::{STRONG, counted, field, printable, styled, thousands};
 use crate::cpu::MutationKind;
-use crate::diff::mutate::{Caught, Change, Fate, Job};
+use crate::diff::mutate::{Caught, Change, Fate, Grades, Job};
 
 const WAYS: [(Caught, &str); 4] = [
     (Caught::WrongMoves, "moves"),
@@ -36,10 +36,11 @@ fn name<T: PartialEq>(names: &[(T, &'static str)], value: &T) -> &'static str {
 }
 
 /// The score, how and how soon mutants were caught, and the survivors with their lines.
-pub fn text(job: &Job<'_>, fates: &[Fate]) -> String {
+pub fn text(job: &Job<'_>, grades: &Grades) -> String {
+    let fates = &grades.fates;
     let all = fates.len() as u64;
     let caught = count(fates, |fate| fate.caught.is_some());
-    let positions = counted(job.positions.len() as u64, "position");
+    let positions = counted(grades.positions as u64, "position");
     let score = styled(STRONG, share(caught, all));
     let mut report =
         format!("{}: {score} planted faults caught by {positions}\n", printable(job.engine.name()));
@@ -53,11 +54,11 @@ pub fn text(job: &Job<'_>, fates: &[Fate]) -> String {
         )],
     );
     let steps =
-        std::iter::successors(Some(1), |step| (*step < job.positions.len()).then(|| step * 10));
+        std::iter::successors(Some(1), |step| (*step < grades.positions).then(|| step * 10));
     let within =
         |step: usize| count(fates, |fate| fate.caught.is_some_and(|(_, number)| number <= step));
     let steps = steps.map(|step| {
-        format!("{} within {}", within(step), thousands(step.min(job.positions.len()) as u64))
+        format!("{} within {}", within(step), thousands(step.min(grades.positions) as u64))
     });
     report += &field("how soon", [steps.collect::<Vec<_>>().join(", ")]);
 
@@ -100,7 +101,8 @@ pub fn text(job: &Job<'_>, fates: &[Fate]) -> String {
 }
 
 /// The JSON object, with every mutant in `fates`.
-pub fn json(job: &Job<'_>, fates: &[Fate]) -> Value {
+pub fn json(job: &Job<'_>, grades: &Grades) -> Value {
+    let fates = &grades.fates;
     let fate = |fate: &Fate| {
         let mut object = json::place(&fate.place);
         object["kind"] = json!(name(&CHANGES, &fate.mutant.change));
@@ -113,8 +115,8 @@ pub fn json(job: &Job<'_>, fates: &[Fate]) -> Value {
     let by = |way| count(fates, |fate| fate.caught.is_some_and(|caught| caught.0 == way));
     let facts = json!({
         "engine": job.engine.name(),
-        "positions": job.positions.len(),
-        "skipped": 0,
+        "positions": grades.positions,
+        "skipped": grades.skipped,
         "mutants": fates.len(),
         "caught": count(fates, |fate| fate.caught.is_some()),
         "crashes": by(Caught::Crash),

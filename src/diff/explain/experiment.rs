@@ -73,19 +73,18 @@ impl Experiments {
                 trials.push(Trial { case, mv: placed.mv, color, from, to, fails });
             }
         }
+        let kind = MoveKind::of(&scene, mv);
+        // No other man castles, promotes or steps twice.
+        let is_replaceable = kind <= MoveKind::Capture && sketch.path.is_empty();
         let stand_ins =
             [Role::Knight, Role::Bishop, Role::Rook, Role::Queen].into_iter().filter(|&role| {
                 let stand_in = sketch.with_role(subject.square, role);
-                role != man.role
-                    && sketch.path.is_empty()
-                    && verdict(lab, &stand_in).is_some_and(|v| v.1)
+                role != man.role && is_replaceable && verdict(lab, &stand_in).is_some_and(|v| v.1)
             });
         let mut stand_ins: BTreeSet<Role> = stand_ins.collect();
-        let kind = MoveKind::of(&scene, mv);
         // If no square or direction matters, the sort of man may not either.
         let is_general = !subject.is_attacker
-            && sketch.path.is_empty()
-            && kind <= MoveKind::Capture
+            && is_replaceable
             && trials.iter().all(|trial| trial.fails || trial.color != man.color);
         let movers = if is_general { other_movers(lab, &sketch, mv, man) } else { Vec::new() };
         stand_ins.extend(movers.iter().filter(|(_, fails)| *fails).map(|(role, _)| role));

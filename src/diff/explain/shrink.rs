@@ -226,6 +226,11 @@ fn plainer_move(sketch: &Sketch, scene: &Position) -> Option<Sketch> {
         MoveKind::EnPassant if scene.is_en_passant(mv) => {
             (sketch.with_man_moved(mv.to.on_rank_of(mv.from), mv.to)?, mv.from, mv.to)
         }
+        MoveKind::EnPassant => {
+            // With no pawn to take, it may be any diagonal step onto an empty square.
+            let (from, to) = (ahead(mv.from, -1)?, ahead(mv.to, -1)?);
+            (sketch.without(scene.by_role(Role::King)).with_man_moved(mv.from, from)?, from, to)
+        }
         MoveKind::DoubleStep => {
             let from = ahead(mv.from, 1)?;
             (sketch.with_man_moved(mv.from, from)?, from, mv.to)

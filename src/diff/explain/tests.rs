@@ -300,3 +300,28 @@ fn sliders_that_pass_through_men_are_one_fault() {
     };
     assert!(only_finding(Faults { edit, ..NONE }).summary.ends_with("way is blocked)"));
 }
+
+#[test]
+fn only_kings_are_said_to_castle() {
+    let edit = |_: &Position, moves: &mut Vec<Move>| {
+        moves.retain(|mv| (mv.from, mv.to) != (Square::E1, Square::G1));
+    };
+    let report = check(Faults { edit, ..NONE }, 1, 1);
+    let castling = report.findings().iter().map(pattern).find(|text| text.contains("castling"));
+    assert!(castling.is_some_and(|text| text.starts_with("kings")), "{report}");
+}
+
+#[test]
+fn a_pawn_that_captures_nothing_is_not_said_to_capture_en_passant() {
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        let us = position.side();
+        for from in position.by_color(us) & position.by_role(Role::Pawn) {
+            let empty = attacks::pawn(us, from) & !position.occupied();
+            let is_new =
+                |&to: &Square| us.relative_rank(to.rank()) < 7 && Some(to) != position.en_passant();
+            moves.extend(empty.filter(is_new).map(|to| Move::new(from, to)));
+        }
+    };
+    let finding = only_finding(Faults { edit, ..NONE });
+    assert_eq!(finding.cause, "pawn captures: pawns, moving, either colour");
+}

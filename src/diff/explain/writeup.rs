@@ -138,8 +138,9 @@ pub fn add_crash(finding: &mut Finding, engine: &dyn Blueprint, fault: &EngineFa
     match (&fault.crash, engine.program()) {
         (Crash::Guard(guard), Some(program)) => {
             finding.place = guard.at.map(|at| Place::in_program(program, at));
-            finding.history =
-                guard.history.iter().map(|&at| Place::in_program(program, at)).collect();
+            // A jump to itself would fill the whole history.
+            let runs = guard.history.chunk_by(|a, b| a == b);
+            finding.history = runs.map(|run| Place::in_program(program, run[0])).collect();
             finding.note("parting", guard.detail.iter().cloned());
         }
         (Crash::Output(lines), _) => finding.note("output", lines.iter().cloned()),

@@ -44,6 +44,15 @@ pub struct Fate {
     pub blamed: Option<Option<usize>>,
 }
 
+/// What came of a [`Job`].
+pub struct Grades {
+    pub fates: Vec<Fate>,
+    /// The positions that the mutants were tried on.
+    pub positions: usize,
+    /// Those that the engine cannot represent.
+    pub skipped: usize,
+}
+
 /// What to grade.
 pub struct Job<'a> {
     pub engine: &'a dyn Blueprint,
@@ -80,7 +89,7 @@ impl Job<'_> {
         &self,
         mutants: Vec<Mutant>,
         tell: impl Fn() + Sync,
-    ) -> Result<Vec<Fate>, EngineError> {
+    ) -> Result<Grades, EngineError> {
         let cases = self.cases()?;
         let mut fates = Vec::new();
         let take = |fate: Option<Fate>| {
@@ -92,7 +101,7 @@ impl Job<'_> {
         };
         let work = |(): &mut (), mutant| Ok::<_, EngineError>(self.try_mutant(mutant, &cases));
         parallel::in_order(self.settings.jobs, mutants.into_iter(), || Ok(()), work, take)?;
-        Ok(fates)
+        Ok(Grades { fates, positions: cases.len(), skipped: self.positions.len() - cases.len() })
     }
 
     /// The cases as `check` would run them. The engine must pass them, or all would be caught.
@@ -111,7 +120,8 @@ impl Job<'_> {
                         "the engine fails as it is, in {position}"
                     )));
                 }
-                Outcome::Skipped(_) | Outcome::Unfinished => {}
+                Outcome::Skipped(_) => {}
+                Outcome::Unfinished => return Err(EngineError::Failed("interrupted".to_owned())),
             }
         }
         if cases.is_empty() {
