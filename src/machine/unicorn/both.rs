@@ -167,9 +167,8 @@ impl Machine for Both {
     }
 
     fn observe(&mut self, observer: Option<SharedObserver>) {
-        self.native.observe(observer.is_some().then(|| self.follower.clone() as SharedObserver));
-        let mut follower = self.follower.borrow_mut();
-        follower.forget();
-        follower.observer = observer;
+        let follower = observer.is_some().then(|| self.follower.clone() as SharedObserver);
+        self.follower.borrow_mut().report_to(observer);
+        self.native.observe(follower);
     }
 }

@@ -28,6 +28,7 @@ pub enum Known {
     Pushf,
     ShiftCount,
     DivideError,
+    RepeatedDivide,
     AsciiAdjust,
     DecimalAdjust,
     Lock,
@@ -47,6 +48,7 @@ impl Known {
             Self::DivideError => {
                 "an 8086 has fewer quotients than later CPUs, and resumes after a divide error"
             }
+            Self::RepeatedDivide => "a REP prefix negates the quotient of IDIV only on an 8086",
             Self::AsciiAdjust => "AAA and AAS carry from AL into AH only on later CPUs",
             Self::DecimalAdjust => "an 8086 adjusts a number that is not decimal in its own way",
             Self::DelayedStep => "our core does not put off a single-step trap after a load of SS",
@@ -119,6 +121,9 @@ impl Upcoming {
                 if self.is_single_step && instruction.op0_register() == Register::SS =>
             {
                 Known::DelayedStep
+            }
+            Mnemonic::Idiv if instruction.has_rep_prefix() || instruction.has_repne_prefix() => {
+                Known::RepeatedDivide
             }
             Mnemonic::Aaa | Mnemonic::Aas => Known::AsciiAdjust,
             Mnemonic::Daa | Mnemonic::Das => Known::DecimalAdjust,

@@ -33,7 +33,9 @@ pub struct Parting {
 pub struct Follower {
     pub unicorn: Unicorn,
     /// Whoever observes the pair.
-    pub observer: Option<SharedObserver>,
+    observer: Option<SharedObserver>,
+    /// The bytes whose reading that observer wants to hear of.
+    watched: Vec<Range<Address>>,
     /// How Unicorn's run ended, if it did so while our core's went on.
     pub ending: Option<Ending>,
     pub parting: Option<Parting>,
@@ -57,6 +59,7 @@ impl Follower {
         Self {
             unicorn,
             observer: None,
+            watched: Vec::new(),
             ending: None,
             parting: None,
             ram: ram.map(|region| region.range.clone()).collect(),
@@ -67,6 +70,14 @@ impl Follower {
             dead: BTreeSet::new(),
             is_lost: false,
         }
+    }
+
+    /// Passes on to `observer` all that our core tells.
+    pub fn report_to(&mut self, observer: Option<SharedObserver>) {
+        self.watched =
+            observer.iter().flat_map(|observer| observer.borrow().watched().to_vec()).collect();
+        self.observer = observer;
+        self.forget();
     }
 
     /// Starts afresh, from a state in which both are the same.
@@ -184,6 +195,14 @@ impl Observer for Follower {
         self.follow(at, native);
         self.look_ahead(native);
         self.observer.iter().for_each(|observer| observer.borrow_mut().executed(at, native));
+    }
+
+    fn watched(&self) -> &[Range<Address>] {
+        &self.watched
+    }
+
+    fn read(&mut self, at: Address) {
+        self.observer.iter().for_each(|observer| observer.borrow_mut().read(at));
     }
 }
 

@@ -104,6 +104,14 @@ impl Memory {
         self.spans.iter().map(|span| (Address(span.start), &span.bytes[..]))
     }
 
+    /// The addresses before, between and after those runs.
+    pub fn gaps(&self) -> Vec<Range<u64>> {
+        let ends = self.spans.iter().map(|span| u64::from(span.start) + span.bytes.len() as u64);
+        let starts = self.spans.iter().map(|span| u64::from(span.start)).chain([1 << u32::BITS]);
+        let gaps = [0].into_iter().chain(ends).zip(starts).map(|(from, to)| from..to);
+        gaps.filter(|gap| !gap.is_empty()).collect()
+    }
+
     /// The address that the memory sees when the CPU gives this one.
     #[inline]
     pub fn wrap(&self, address: u64) -> Address {
@@ -252,7 +260,10 @@ impl Memory {
     fn save(&mut self, slot: Slot) {
         let page = &mut self.spans[slot.span].pages[slot.offset / PAGE];
         if !std::mem::replace(&mut page.is_saved, true) {
-            self.saved.push(self.copy_page(Slot { offset: slot.offset / PAGE * PAGE, ..slot }));
+            let page = self.copy_page(Slot { offset: slot.offset / PAGE * PAGE, ..slot });
+            // A page that is all mirror has nothing of its own to put back.
+            self.saved
+                .extend(page.flags.iter().any(|flags| flags & (ROM | RAM) != 0).then_some(page));
         }
     }
 

@@ -150,7 +150,7 @@ pub fn pause(engine: &mut Engine<'_>, why: Pause) {
     let _ = engine.emu_stop();
 }
 
-/// Adds the callbacks that stand in for devices: ports and interrupts.
+/// Adds the callbacks that stand in for devices: ports, interrupts and missing pages.
 pub fn add_devices(engine: &mut Engine<'_>) -> Result<(), uc_error> {
     fn port(engine: &mut Engine<'_>, port: u32, size: usize) -> u32 {
         engine.get_data().port(port, size).inspect_err(|&why| pause(engine, why)).unwrap_or(0)
@@ -160,13 +160,21 @@ pub fn add_devices(engine: &mut Engine<'_>) -> Result<(), uc_error> {
         engine.add_insn_in_hook(port)?;
         engine.add_insn_out_hook(|engine, number, size, _| _ = port(engine, number, size))?;
     }
-    let (first, last) = EVERYWHERE;
+    // Any memory callback for a page, even one that cannot be called, slows each store to it.
     let unmapped = HookType::MEM_READ_UNMAPPED | HookType::MEM_WRITE_UNMAPPED;
-    engine.add_mem_hook(unmapped, first, last, |engine, kind, address, size, value| {
-        let kind = if kind == MemType::WRITE_UNMAPPED { MemType::WRITE } else { MemType::READ };
-        before_access(engine, kind, address, size, value);
-        false
-    })?;
+    for gap in engine.get_data().memory.gaps() {
+        engine.add_mem_hook(
+            unmapped,
+            gap.start,
+            gap.end - 1,
+            |engine, kind, address, size, value| {
+                let kind =
+                    if kind == MemType::WRITE_UNMAPPED { MemType::WRITE } else { MemType::READ };
+                before_access(engine, kind, address, size, value);
+                false
+            },
+        )?;
+    }
     Ok(())
 }
 
