@@ -115,6 +115,9 @@ impl Upcoming {
             _ if self.wraps => Known::SegmentWrap,
             Mnemonic::Pushf => Known::Pushf,
             _ if bits(instruction.rflags_read()) & unsettled != 0 => Known::UndefinedFlag,
+            Mnemonic::Int | Mnemonic::Int3 | Mnemonic::Into if unsettled != 0 => {
+                Known::UndefinedFlag
+            }
             Mnemonic::Push if instruction.op0_register() == Register::SP => Known::PushSp,
             _ if self.is_shift_by_cl() && self.cl >= 32 => Known::ShiftCount,
             Mnemonic::Mov | Mnemonic::Pop

@@ -36,14 +36,17 @@ pub enum Repair {
 /// The opcode or REP prefix of the x86 instruction at an address, if it needs a [`Repair`].
 #[inline]
 pub fn awkward_opcode(memory: &Memory, mut at: Address) -> Option<u8> {
+    let mut repeat = None;
     loop {
         match memory.peek(at)? {
-            0x26 | 0x2E | 0x36 | 0x3E | 0x64..=0x67 | 0xF0 => at = at + 1,
-            byte @ (PUSHF | RETF_AND_DROP | RETF | LOOPNE | LOOPE | REPNE | REP) => {
-                return Some(byte);
-            }
+            0x26 | 0x2E | 0x36 | 0x3E | 0x64..=0x67 | 0xF0 => {}
+            prefix @ (REPNE | REP) => repeat = Some(prefix),
+            // The string instructions, which alone take notice of it.
+            0x6C..=0x6F | 0xA4..=0xA7 | 0xAA..=0xAF => return repeat,
+            opcode @ (PUSHF | RETF_AND_DROP | RETF | LOOPNE | LOOPE) => return Some(opcode),
             _ => return None,
         }
+        at = at + 1;
     }
 }
 
