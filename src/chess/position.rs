@@ -231,8 +231,8 @@ impl Position {
 
     #[inline]
     fn clear(&mut self, squares: Bitboard) {
-        self.by_color = self.by_color.map(|men| men & !squares);
-        self.by_role = self.by_role.map(|men| men & !squares);
+        self.by_color.iter_mut().for_each(|men| *men &= !squares);
+        self.by_role.iter_mut().for_each(|men| *men &= !squares);
     }
 
     /// Takes any men off `left` and `square`, and puts a man on the latter.

@@ -79,9 +79,10 @@ impl Stencil {
 /// Whether two runs of bytes, each as long as `mask`, are equal in its bits.
 #[inline]
 fn are_equal_under(mask: &[u8], a: &[u8], b: &[u8]) -> bool {
-    let mut unequal = [0; LANES];
+    let mut unequal = 0;
     let mut compare = |mask: &[u8; LANES], a: &[u8; LANES], b: &[u8; LANES]| {
-        unequal = std::array::from_fn(|lane| unequal[lane] | (a[lane] ^ b[lane]) & mask[lane]);
+        let word = u128::from_ne_bytes;
+        unequal |= (word(*a) ^ word(*b)) & word(*mask);
     };
     for ((mask, a), b) in mask.as_chunks().0.iter().zip(a.as_chunks().0).zip(b.as_chunks().0) {
         compare(mask, a, b);
@@ -91,5 +92,5 @@ fn are_equal_under(mask: &[u8], a: &[u8], b: &[u8]) -> bool {
         return false;
     };
     compare(mask, a, b);
-    u128::from_ne_bytes(unequal) == 0
+    unequal == 0
 }
