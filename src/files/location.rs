@@ -1,5 +1,6 @@
 //! Where a file lives: on disk, or inside the binary.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
@@ -47,7 +48,10 @@ impl Location {
         // Sources from DOS write their includes with backslashes.
         let relative = relative.replace('\\', "/");
         match self {
-            Self::Disk(path) => Self::Disk(path.parent().unwrap_or(Path::new("")).join(relative)),
+            Self::Disk(path) => {
+                let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+                Self::Disk(Path::new(&relative).iter().fold(folder, join_in_any_case))
+            }
             Self::Bundled(path) => {
                 let mut parts: Vec<&str> = path.split('/').collect();
                 parts.pop();
@@ -79,6 +83,21 @@ impl Location {
     /// The file's text, however it was saved.
     pub fn read_text(&self) -> Result<Arc<SourceFile>, FileError> {
         Ok(SourceFile::new(self.to_string(), decode(&self.read_bytes()?)))
+    }
+}
+
+/// The entry `name` of `folder` or, failing that, the only one that differs from it just in case:
+/// DOS and CP/M sources say `INCLUDE MOVES.INC` of a file that is now `moves.inc`.
+fn join_in_any_case(folder: PathBuf, name: &OsStr) -> PathBuf {
+    let exact = folder.join(name);
+    if exact.exists() {
+        return exact;
+    }
+    let entries = Path::new(".").join(&folder).read_dir().into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name());
+    match &names.filter(|other| other.eq_ignore_ascii_case(name)).collect::<Vec<_>>()[..] {
+        [only] => folder.join(only),
+        _ => exact,
     }
 }
 
@@ -117,6 +136,16 @@ mod tests {
     fn a_bundled_manifest_reaches_its_sources() {
         let manifest = Location::Bundled("roms/a.toml".into());
         assert_eq!(manifest.sibling("../asm/./b.asm").to_string(), "asm/b.asm");
+    }
+
+    #[test]
+    fn a_neighbour_is_found_as_dos_would_name_it() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("inc")).unwrap();
+        std::fs::write(folder.path().join("inc/moves.inc"), "nop").unwrap();
+        let source = Location::Disk(folder.path().join("chess.asm"));
+        assert_eq!(source.sibling("INC\\MOVES.INC").read_bytes().unwrap(), b"nop");
+        assert!(source.sibling("INC\\GONE.INC").to_string().ends_with("GONE.INC"));
     }
 
     #[test]
