@@ -1,8 +1,6 @@
 //! Runs period chess engines in a CPU emulator beside a native reference, and explains where
 //! they differ.
 
-#![allow(dead_code, unused_imports)]
-
 mod asm;
 pub mod chess;
 #[doc(hidden)]

@@ -297,6 +297,7 @@ impl Bus {
     }
 
     /// Undoes [`Bus::hook`].
+    #[cfg(test)]
     pub fn unhook(&mut self, at: Address) {
         if self.is_hooked(at) {
             self.tables[FLAGS][index(at)] &= !HOOK;

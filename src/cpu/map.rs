@@ -42,6 +42,7 @@ pub struct MemoryMap {
 
 impl MemoryMap {
     /// A machine with nothing but `size` bytes of zeroed RAM.
+    #[cfg(test)]
     pub fn all_ram(size: u32) -> Self {
         let range = Address(0)..Address(size);
         let regions = vec![Region { range: range.clone(), kind: RegionKind::Ram }];

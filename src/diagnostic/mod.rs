@@ -9,7 +9,7 @@ mod source;
 mod suggest;
 mod text;
 
-pub use message::{Diagnostic, Diagnostics, Flaw, Label, Severity};
+pub use message::{Diagnostic, Diagnostics, Flaw, Severity};
 pub use source::{SourceFile, SourceLine};
 pub use suggest::did_you_mean;
 pub use text::{Span, Text};

@@ -23,5 +23,5 @@ pub use driver::{Divide, Driver};
 pub use error::{Crash, EngineError, EngineFault};
 pub use hosted::HostedBlueprint;
 pub use interface::{Access, Engine, Readout};
-pub use native::{ReferenceBlueprint, ReferenceEngine};
-pub use open::{Opened, Options, open};
+pub use native::ReferenceBlueprint;
+pub use open::{Options, open};

@@ -14,7 +14,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use operator::{BinaryOp, DivisionByZero, UnaryOp};
+pub use operator::{BinaryOp, UnaryOp};
 pub use parser::parse;
 pub use syntax::Syntax;
 

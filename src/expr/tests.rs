@@ -1,7 +1,8 @@
 use proptest::prelude::{any, prop_assert, proptest};
 
 use super::Syntax::{Avrasm, Manifest, Mos, Nasm, Zilog};
-use super::{DivisionByZero, Expr, Kind, Syntax, parse};
+use super::operator::DivisionByZero;
+use super::{Expr, Kind, Syntax, parse};
 use crate::testing::seeded;
 
 const SYNTAXES: [Syntax; 5] = [Nasm, Avrasm, Zilog, Mos, Manifest];

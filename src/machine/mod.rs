@@ -161,9 +161,6 @@ pub trait Machine {
     /// Makes runs stop before the instruction at an address.
     fn hook(&mut self, at: Address);
 
-    /// Undoes [`Machine::hook`].
-    fn unhook(&mut self, at: Address);
-
     /// Allows this many cycles from now on, over however many runs. An emulator that counts no
     /// cycles allows as many instructions.
     fn set_budget(&mut self, cycles: u64);

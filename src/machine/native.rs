@@ -155,10 +155,6 @@ impl Machine for Native {
         self.bus.hook(at);
     }
 
-    fn unhook(&mut self, at: Address) {
-        self.bus.unhook(at);
-    }
-
     fn set_budget(&mut self, cycles: u64) {
         self.budget = cycles;
         self.deadline = self.core.cost().cycles.saturating_add(cycles);

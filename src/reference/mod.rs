@@ -11,7 +11,5 @@ pub mod search;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
 pub use generate::{MoveList, is_legal, legal_moves, list_moves, moves};
-#[allow(unused_imports)]
 pub use perft::{divide, perft};

@@ -1,7 +1,5 @@
 //! Tests that run the `retroperft` binary as a user would.
 
-#![allow(dead_code)]
-
 mod asm;
 mod blame;
 mod c_example;

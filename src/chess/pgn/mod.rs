@@ -7,7 +7,6 @@ mod read;
 mod token;
 mod write;
 
-#[allow(unused_imports)]
 pub use self::{
     read::{MainLine, starts_game},
     token::skip_comment,

@@ -116,10 +116,6 @@ impl Machine for Both {
         self.each(|machine| machine.hook(at));
     }
 
-    fn unhook(&mut self, at: Address) {
-        self.each(|machine| machine.unhook(at));
-    }
-
     fn set_budget(&mut self, cycles: u64) {
         self.each(|machine| machine.set_budget(cycles));
     }

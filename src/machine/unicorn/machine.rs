@@ -329,10 +329,6 @@ impl Machine for Unicorn {
         }
     }
 
-    fn unhook(&mut self, at: Address) {
-        self.watch().hooks.retain(|&hook| hook != at);
-    }
-
     fn set_budget(&mut self, instructions: u64) {
         self.budget = instructions;
         self.watch().allowance = instructions;

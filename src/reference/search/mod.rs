@@ -11,9 +11,6 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
 pub use contract::Contract;
-#[allow(unused_imports)]
-pub use negamax::{Outcome, iterate};
-#[allow(unused_imports)]
+pub use negamax::iterate;
 pub use stream::{Event, Node, Observer};

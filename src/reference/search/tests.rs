@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::{Contract, Event, Node, Outcome, iterate};
+use super::negamax::Outcome;
+use super::{Contract, Event, Node, iterate};
 use crate::chess::{Move, Position, Rules};
 use crate::reference;
 

@@ -83,17 +83,18 @@ fn a_hook_stops_each_pass_even_in_code_that_has_run() {
     let mut guest =
         Guest::new(&I8086, "mov cx, 3 | more: cmp ax, cx | here: jne go | go: loop more | ret");
     guest = guest.finish();
-    let here = guest.label("here");
     // Often enough that blocks come to leave the instruction out.
     for _ in 0..10 {
-        guest.machine.hook(here);
+        guest.machine.call(0).unwrap();
+        guest = guest.finish();
+    }
+    let here = guest.label("here");
+    guest.machine.hook(here);
+    for _ in 0..10 {
         guest.machine.call(0).unwrap();
         for cx in [3, 2, 1] {
             assert_eq!((guest.machine.run(), guest.get("cx")), (Ok(Event::Hook(here)), cx));
         }
-        guest = guest.finish();
-        guest.machine.unhook(here);
-        guest.machine.call(0).unwrap();
         guest = guest.finish();
     }
 }

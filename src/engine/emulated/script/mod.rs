@@ -13,7 +13,7 @@ mod step;
 mod value;
 
 pub use guest::{Guest, Sight};
-pub use perform::{Listener, no_cues};
+pub use perform::no_cues;
 pub use routine::{Hook, Routine, Trigger};
 pub use scope::Scope;
 pub use step::{Action, Cue, Step};
