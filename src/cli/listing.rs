@@ -1,5 +1,6 @@
 //! `retroperft listing`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::options::{Format, FormatArgs, RunArgs, assembling_cpu};
@@ -52,6 +53,11 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     // The engine's warning that the listing has misprints is what this command spells out.
     let engine = args.engine.as_ref().map(|name| engine::open(name, &options)).transpose()?;
     let engine = engine.as_ref().map(|opened| &*opened.blueprint);
+    let origins =
+        engine.and_then(|engine| engine.program()).into_iter().flat_map(|p| p.image.origins());
+    let sources: BTreeSet<&Path> =
+        origins.map(|origin| Path::new(origin.line.file.name())).collect();
+    check_outputs(args.write.as_deref(), sources)?;
     let model = args.cpu.or(engine.and_then(|engine| Some(engine.program()?.model)));
     let audit = listing::audit(&file, model).map_err(Diagnostics::from)?;
     let repair = engine.map(|engine| {

@@ -37,6 +37,11 @@ impl Place {
         Self { address, line: None, symbol, text }
     }
 
+    /// Its text without any comment.
+    pub fn code(&self) -> &str {
+        self.text.split(';').next().unwrap_or_default().trim_end()
+    }
+
     /// `file:line`, or else the address and its symbol.
     pub fn label(&self) -> String {
         match (&self.line, self.address) {

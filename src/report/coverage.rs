@@ -41,7 +41,7 @@ fn one_way(summary: &Summary) -> impl Iterator<Item = (&Place, &'static str)> {
 /// What never ran.
 pub fn gaps(summary: &Summary) -> String {
     let remarked = |place: &Place, remark: String| {
-        let code = place.text.split(';').next().unwrap_or_default().trim_end();
+        let code = place.code();
         Place { text: format!("{code}{remark}"), ..place.clone() }
     };
     let more = |run: &[Line]| {

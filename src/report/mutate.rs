@@ -88,7 +88,7 @@ pub fn text(job: &Job<'_>, grades: &Grades) -> String {
     if let Some(program) = job.engine.program().filter(|_| !survivors.is_empty()) {
         report += &format!("\n{}\n", styled(STRONG, counted(all - caught, "survivor")));
         for fate in survivors {
-            let code = fate.place.text.split(';').next().unwrap_or_default().trim_end();
+            let code = fate.place.code();
             report += &printable(&format!(
                 "  {}   `{code}` {}",
                 fate.place.label(),

@@ -13,7 +13,7 @@ use super::wording;
 use crate::diff::probe::{Failure, Probe, Symptom, Wrong};
 use crate::diff::{Finding, FindingKind, Invocation, Limit, Place, blame};
 use crate::engine::{Blueprint, Crash, EngineFault};
-use crate::machine::Unobtrusive;
+use crate::machine::{Guard, GuardFault, Unobtrusive};
 
 /// How many other faces of a fault are shown beside its main one.
 const MOST_OTHER_FACES: usize = 3;
@@ -79,6 +79,13 @@ fn describe(
         }
         Symptom::Fault { fault, .. } => {
             add_crash(&mut finding, engine, observed(lab, witness).as_ref().unwrap_or(fault));
+            // Another instruction that trips the same guard is a new fault. Where a loop runs out
+            // of its budget is chance.
+            if let Crash::Guard(GuardFault { guard: Guard::Trap(_), .. }) = fault.crash
+                && let Some(place) = &finding.place
+            {
+                finding.cause += &format!(": {}", place.code());
+            }
         }
         Symptom::State { .. } | Symptom::Count { .. } => {}
     }
