@@ -1,5 +1,9 @@
 //! Runs period chess engines in a CPU emulator beside a native reference, and explains where
 //! they differ.
+//!
+//! Most of retroperft is used through its command line. The library is for engines written in
+//! Rust: implement [`Engine`] with the types in [`chess`], and run a [`Check`] in your own tests.
+//! Its [`Report`] has a [`Finding`] for each fault, with the smallest position that shows it.
 
 mod asm;
 pub mod chess;

@@ -118,6 +118,7 @@ fn a_baseline_keeps_a_known_fault_green_and_a_new_one_red() {
 #[test]
 fn stored_files_of_format_1_still_open() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/stored");
+    run_in(&folder, "check manifest-1.toml --count 100").exits(0);
     for baseline in ["baseline-1.json", "suite-1.epd"] {
         let arguments =
             format!("check gen-8086@two-faults --positions suite-1.epd --baseline {baseline}");

@@ -60,12 +60,12 @@ pub fn suspects(
     }
     let mut clinic = cure::Clinic { engine, cases, guards: &guards, limit: probe.limit, spent: 0 };
     let cures = clinic.scores(program, &coverage);
-    for (&at, &cure) in cures.iter().filter(|(_, cure)| **cure < 1.0) {
-        *scores.entry(at).or_default() += cure;
+    for (&at, &cure) in &cures {
+        *scores.entry(at).or_default() += cure.min(1.0);
     }
 
     spread(program, &coverage, &mut scores);
-    // A whole cure speaks of its own line alone, and outweighs all else.
+    // For its own line, a whole cure outweighs all else.
     for (&at, &cure) in cures.iter().filter(|(_, cure)| **cure >= 1.0) {
         *scores.entry(at).or_default() += 10.0 * cure;
     }
