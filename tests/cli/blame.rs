@@ -69,7 +69,7 @@ fn faults_can_be_planted_on_every_cpu() {
     for engine in ["search-avr", "search-z80", "search-6502"] {
         let report = report(&format!("mutate {engine} --every 30 --count 300"), 0);
         let [caught, mutants] = ["caught", "mutants"].map(|key| report[key].as_u64().unwrap());
-        assert!(mutants >= 10 && caught * 3 > mutants, "{engine}: {caught} of {mutants}");
+        assert!(mutants >= 10 && caught * 2 > mutants, "{engine}: {caught} of {mutants}");
     }
 }
 

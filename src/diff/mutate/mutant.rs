@@ -5,6 +5,9 @@ use crate::diff::coverage::{Coverage, LONGEST_INSTRUCTION};
 use crate::engine::{Blueprint, Program};
 use crate::image::Address;
 
+/// A line that makes a longer table than this gets faults in a sample of its bytes.
+const ENTRIES_PER_LINE: usize = 32;
+
 /// What a planted fault does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -64,8 +67,15 @@ pub fn mutants(program: &Program, used: &Coverage) -> Vec<Mutant> {
             bytes: m.bytes,
         }));
     }
-    for (at, byte) in used.data.iter().filter_map(|&at| Some((at, program.image.byte(at)?))) {
-        all.push(Mutant { at, change: Change::TableEntry, bytes: vec![byte.wrapping_add(1)] });
+    let data: Vec<Address> = used.data.iter().copied().collect();
+    let line = |at: &Address| program.image.origin(*at).map(|origin| &origin.line);
+    for table in data.chunk_by(|a, b| line(a) == line(b)) {
+        // An odd step takes in both bytes of a table of words.
+        for &at in table.iter().step_by(table.len().div_ceil(ENTRIES_PER_LINE) | 1) {
+            let bytes =
+                program.image.bytes(at, 1).iter().map(|byte| byte.wrapping_add(1)).collect();
+            all.push(Mutant { at, change: Change::TableEntry, bytes });
+        }
     }
     all.sort_by_key(|mutant| mutant.at);
     all
