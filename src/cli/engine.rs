@@ -42,9 +42,6 @@ impl EngineArgs {
         if self.flags.rules() != Rules::STANDARD && blueprint.rules() != self.flags.rules() {
             bail!("{} has its rules from its manifest, which flags cannot change", self.name);
         }
-        if self.flags.files().next().is_some() && blueprint.program().is_none() {
-            bail!("{} is not emulated, so it has no use for --image or --symbols", self.name);
-        }
         Ok(blueprint)
     }
 

@@ -147,5 +147,5 @@ fn a_clock_that_no_game_reaches_may_overflow() {
 
 #[test]
 fn an_image_is_not_silently_ignored() {
-    run("check reference --image roms/gen-8086.hex").refuses("no use for --image");
+    run("check reference --image roms/gen-8086.hex").refuses("takes no image");
 }

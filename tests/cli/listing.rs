@@ -116,7 +116,7 @@ fn reports_carry_the_annotated_listing() {
 #[test]
 fn what_cannot_be_audited_is_refused() {
     run("listing LICENSE").refuses("there is no listing in LICENSE");
-    run("listing sample-8086.lst --engine reference").refuses("cannot run a listing");
+    run("listing sample-8086.lst --engine reference").refuses("is not emulated");
     run("check tc86").refuses("--image tc86-movegen.lst");
     let folder = folder_with("0100 00 NOP\n");
     run_in(folder.path(), "listing in.lst --write ./in.lst").refuses("uses that file");
