@@ -1,6 +1,6 @@
 //! The command line: arguments, printing, progress and exit codes.
 //!
-//! Each command is a file with an `Args` and a `run`. A `run` gives the [`Verdict`] of a job that
+//! Each command is a file with an `Args` and a `run`. A `run` gives the `Verdict` of a job that
 //! was done, or the error that kept it from being done.
 
 mod asm;
