@@ -200,6 +200,12 @@ impl Position {
         next
     }
 
+    /// The position [`after`](Self::after) each move of a line in turn.
+    #[must_use]
+    pub(crate) fn after_line(&self, line: &[Move]) -> Position {
+        line.iter().fold(*self, |position, &mv| position.after(mv))
+    }
+
     /// Becomes the position [`after`](Self::after) a move.
     pub(crate) fn play(&mut self, mv: Move) {
         let (mover, is_en_passant) = (self.piece_at(mv.from), self.is_en_passant(mv));
@@ -249,6 +255,11 @@ impl Position {
         self.by_role[piece.role.index()] |= Bitboard::of(square);
         let king = &mut self.kings[piece.color.index()];
         *king = select_unpredictable(piece.role == Role::King, square, *king);
+    }
+
+    /// Whether its FEN would be accepted. A pseudo-legal move can lead to one that would not.
+    pub(crate) fn is_valid(&self) -> bool {
+        self.validate().is_ok()
     }
 
     fn validate(&self) -> Result<(), PositionError> {

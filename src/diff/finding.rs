@@ -117,7 +117,7 @@ impl Finding {
 
     /// The position at the end of the path, where the fault shows.
     pub(crate) fn scene(&self) -> Option<Position> {
-        Some(self.path.iter().fold(self.position?, |position, &mv| position.after(mv)))
+        Some(self.position?.after_line(&self.path))
     }
 
     /// What sort of thing is wrong.

@@ -110,7 +110,7 @@ pub fn perft_until(
 fn observed(driver: &mut dyn Driver, root: &Position, path: &[Move]) -> Option<EngineFault> {
     driver.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
     let replayed = Walk::new(driver).attempt(|walk| {
-        let position = path.iter().fold(*root, |position, &mv| position.after(mv));
+        let position = root.after_line(path);
         let makes_moves = walk.driver.access() > Access::Lists;
         walk.driver.set_position(if makes_moves { root } else { &position })?;
         for &mv in path.iter().filter(|_| makes_moves) {

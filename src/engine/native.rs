@@ -147,8 +147,7 @@ impl Driver for ReferenceEngine {
         path: &[Move],
         depth: u32,
     ) -> Result<Divide, EngineError> {
-        let position = path.iter().fold(*root, |position, &mv| position.after(mv));
-        let moves = reference::divide(&position, self.rules, depth);
+        let moves = reference::divide(&root.after_line(path), self.rules, depth);
         Ok(Divide { total: moves.iter().map(|(_, leaves)| leaves).sum(), moves: Some(moves) })
     }
 }

@@ -55,7 +55,7 @@ pub fn extended<'a>(
 
 /// A case's root, with the count at a depth that takes in its whole path.
 fn record(case: &Case) -> String {
-    let depth = case.depth + case.path.len() as u32;
+    let depth = case.plies();
     let counts = vec![(depth, reference::perft(&case.root, Rules::STANDARD, depth))];
     Epd { position: case.root, counts }.to_string()
 }

@@ -24,7 +24,7 @@ impl Question {
 
     /// The position at the end of the path.
     pub fn scene(&self) -> Position {
-        self.case.path.iter().fold(self.case.root, |position, &mv| position.after(mv))
+        self.case.root.after_line(&self.case.path)
     }
 
     /// Whether the failure could show: the path can be played, and the rules say the same of the

@@ -60,11 +60,11 @@ impl Shrinker<'_, '_> {
             *position = position.after(mv);
             Some(*position)
         }));
-        let starts = || roots.iter().enumerate().rev().filter(|(_, root)| is_valid(root));
+        let starts = || roots.iter().enumerate().rev().filter(|(_, root)| root.is_valid());
         let replayed = starts().map(|(played, &root)| {
             (Case { root, path: line[played..].to_vec(), depth: below }, symptom.mv())
         });
-        let walked = (1..case.depth + case.path.len() as u32)
+        let walked = (1..case.plies())
             .flat_map(|depth| starts().map(move |(_, &root)| (Case::new(root, depth), None)));
         let mut smaller = replayed.chain(walked).filter(|(other, _)| size(other) < size(&case));
         smaller.any(|(case, mv)| self.adopt(Some(Question { case, class: class.clone(), mv })))
@@ -198,10 +198,6 @@ impl Shrinker<'_, '_> {
             .chain(out_of_check)
             .any(|sketch| self.try_sketch(&sketch))
     }
-}
-
-fn is_valid(position: &Position) -> bool {
-    Position::try_from(position.setup()).is_ok()
 }
 
 /// The sketch with one right fewer, no en passant square, or its counters reset.

@@ -138,7 +138,7 @@ pub fn is_crowded(witness: &Failure) -> bool {
 /// Whether a list is wrong only when the engine has played its own way to a position that it
 /// could have been given.
 pub fn is_about_make(witness: &Failure) -> bool {
-    !witness.line.is_empty() && Position::try_from(witness.scene().setup()).is_ok()
+    !witness.line.is_empty() && witness.scene().is_valid()
 }
 
 /// What the moves of a witness's line must have spoiled, going by what the case could not lose.

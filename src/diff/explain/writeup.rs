@@ -107,7 +107,7 @@ fn kind(witness: &Failure) -> FindingKind {
 fn repro(witness: &Failure, invocation: &Invocation) -> String {
     let case = &witness.case;
     let fen = case.root.to_string();
-    match (&witness.symptom, case.depth + case.path.len() as u32) {
+    match (&witness.symptom, case.plies()) {
         (Symptom::Move { .. }, 1) => invocation.command("moves", ["--fen", &fen]),
         (_, depth) => invocation.command("check", ["--fen", &fen, "--depth", &depth.to_string()]),
     }

@@ -13,7 +13,7 @@ const FOLLOWED: usize = 2;
 impl Trial<'_, '_> {
     pub(super) fn descend(&mut self) -> Result<(), Halt> {
         self.line.clone_from(&self.case.path);
-        let position = self.line.iter().fold(self.case.root, |position, &mv| position.after(mv));
+        let position = self.case.root.after_line(&self.line);
         self.probe.work.cover(&position, &reference::moves(&position, self.probe.rules));
         self.count(&position, self.case.depth)
     }

@@ -20,6 +20,11 @@ impl Case {
     pub fn new(root: Position, depth: u32) -> Self {
         Self { root, path: Vec::new(), depth }
     }
+
+    /// How far below the root it reaches, its path included.
+    pub fn plies(&self) -> u32 {
+        self.path.len() as u32 + self.depth
+    }
 }
 
 /// How a move can be wrong in a list.
@@ -87,7 +92,7 @@ pub struct Failure {
 impl Failure {
     /// The position at the end of the line.
     pub fn scene(&self) -> Position {
-        self.line.iter().fold(self.case.root, |position, &mv| position.after(mv))
+        self.case.root.after_line(&self.line)
     }
 
     /// How many men the root has.

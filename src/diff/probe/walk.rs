@@ -13,7 +13,7 @@ impl Trial<'_, '_> {
         let root = self.case.root;
         self.ask(Stage::SetUp, |engine| engine.set_position(&root))?;
         self.verify(Stage::SetUp, || root)?;
-        self.visit(&root, self.case.path.len() as u32 + self.case.depth)
+        self.visit(&root, self.case.plies())
     }
 
     /// Compares the engine's current position, and those fewer than `plies` below it.
@@ -70,7 +70,7 @@ impl Trial<'_, '_> {
 
     /// Visits a child for an engine that makes no moves, by giving it the position.
     fn visit_afresh(&mut self, mv: Move, child: &Position, plies: u32) -> Result<(), Halt> {
-        if Position::try_from(child.setup()).is_err() {
+        if !child.is_valid() {
             return Ok(());
         }
         self.line.push(mv);

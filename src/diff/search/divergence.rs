@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::locate::{Digest, Frame, Scene};
-use super::seat::{self, Seat, Side, Task, WrongMoves};
+use super::seat::{Seat, Side, Task, WrongMoves};
 use crate::chess::{Legality, Move, Position, Rules};
 use crate::reference::{self, search::Event, search::Node};
 
@@ -113,7 +113,7 @@ impl Divergence {
                 .find_map(|side| Some((side, seats[side].wrong_moves(&task.root, path)?)))
         });
         let evidence = Evidence {
-            position: path.as_ref().map(|path| seat::after(&task.root, path)),
+            position: path.as_ref().map(|path| task.root.after_line(path)),
             rules: seats[Side::Ours].rules,
             depth: task.depth,
             frames: frames.unwrap_or_default(),

@@ -101,7 +101,7 @@ impl<'a> Seat<'a> {
 
     /// What the engine's move generator gets wrong after `path`, outside any search.
     pub fn wrong_moves(&mut self, root: &Position, path: &[Move]) -> Option<WrongMoves> {
-        let position = after(root, path);
+        let position = root.after_line(path);
         if self.driver.access() >= Access::MakeUnmake {
             self.driver.set_position(root).ok()?;
             for &mv in path {
@@ -134,11 +134,6 @@ impl<'a> Seat<'a> {
         });
         with_knight.take(4).any(|position| self.wrong_moves(&position, &[]).is_some())
     }
-}
-
-/// The position that `path` leads to.
-pub fn after(root: &Position, path: &[Move]) -> Position {
-    path.iter().fold(*root, |position, &mv| position.after(mv))
 }
 
 fn no_search(name: &str) -> EngineError {

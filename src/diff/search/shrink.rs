@@ -1,7 +1,7 @@
 //! Making a troubled iteration smaller: a root nearer the trouble, less depth and fewer men.
 
 use super::bench::{Bench, Trouble};
-use super::seat::{self, Task};
+use super::seat::Task;
 use crate::chess::{Position, Role, Rules, Setup, Square};
 use crate::engine::EngineError;
 use crate::{positions, reference};
@@ -59,7 +59,7 @@ impl Shrinker<'_, '_> {
         let mut tries = Vec::new();
         for plies in (1..=path.len()).rev() {
             let left = depth.saturating_sub(plies as u32).max(1);
-            tries.extend([1, left].map(|depth| (seat::after(&root, &path[..plies]), depth)));
+            tries.extend([1, left].map(|depth| (root.after_line(&path[..plies]), depth)));
         }
         tries.extend((1..depth).map(|depth| (root, depth)));
         if matches!(self.case.trouble, Trouble::Totals(_) | Trouble::Fault(..)) {
