@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hint::select_unpredictable;
+use std::sync::LazyLock;
 
 use super::{Bitboard, Castling, Color, Move, Piece, PositionError, Role, Setup, Square, Wing};
 use super::{attacks, fen};
@@ -25,7 +26,9 @@ pub struct Position {
 impl Position {
     /// The position in which a game starts.
     pub fn start() -> Position {
-        fen::START.parse().expect("the start position is valid")
+        static START: LazyLock<Position> =
+            LazyLock::new(|| fen::START.parse().expect("the start position is valid"));
+        *START
     }
 
     /// The position in a form that can be edited.

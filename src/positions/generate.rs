@@ -10,7 +10,6 @@ use super::themes::{self, Theme};
 use super::{games, suite, varied};
 use crate::chess::{Bitboard, Castling, Position, Setup, Square};
 
-static START: LazyLock<Position> = LazyLock::new(Position::start);
 /// Nenad Petrović's position of 218 moves.
 static RECORD: LazyLock<Position> = LazyLock::new(|| {
     let fen = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -";
@@ -51,7 +50,7 @@ pub fn generated(seed: u64, index: u64) -> Position {
 fn game(rng: &mut Rng) -> Position {
     let longest = rng.u32(8..=160);
     let plies = rng.u32(2..=longest);
-    games::play(*START, plies, rng)
+    games::play(Position::start(), plies, rng)
 }
 
 fn near_suite(rng: &mut Rng) -> Position {

@@ -1,7 +1,6 @@
 //! `[[board]]`: an array with a cell for each square.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use super::{Array, Owner, Squares, garbage, read_codes};
 use crate::chess::{Bitboard, Castling, Color, Piece, Position, Role, Square, Wing};
@@ -259,11 +258,11 @@ pub fn marked_rights(
 
 /// The men that stand where they start the game, less the kings and rooks that cannot castle.
 fn unmoved_men(position: &Position) -> Bitboard {
-    static START: LazyLock<Position> = LazyLock::new(Position::start);
+    let start = Position::start();
     let mut unmoved = Bitboard::EMPTY;
     for color in Color::ALL {
         for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Queen] {
-            unmoved |= position.pieces(color, role) & START.pieces(color, role);
+            unmoved |= position.pieces(color, role) & start.pieces(color, role);
         }
         for wing in Wing::ALL.into_iter().filter(|&wing| position.castling().has(color, wing)) {
             let squares = wing.squares(color);
