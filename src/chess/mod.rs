@@ -34,6 +34,7 @@ pub use bitboard::Bitboard;
 pub use castling::{Castling, Wing};
 pub use fen::FenError;
 pub(crate) use fen::excerpt;
+pub(crate) use moves::spaced;
 pub use moves::{Move, ParseMoveError};
 pub use piece::{Color, Piece, Role};
 pub use position::Position;

@@ -37,6 +37,11 @@ impl fmt::Debug for Move {
     }
 }
 
+/// Moves in coordinate notation, with spaces between them.
+pub(crate) fn spaced(moves: &[Move]) -> String {
+    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
+}
+
 /// Text that is no move in coordinate notation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a move such as e2e4 or e7e8q")]

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 
 use super::board;
-use crate::chess::Move;
+use crate::chess::spaced;
 use crate::diff::{Finding, Place};
 
 /// For what is wrong.
@@ -49,9 +49,16 @@ pub fn time_at(cycles: u64, clock_hz: u64) -> String {
     }
 }
 
-/// Moves in UCI notation, with spaces between them.
-pub fn move_list(moves: &[Move]) -> String {
-    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
+/// Each list of moves that a finding has, with its label.
+pub fn move_lists(finding: &Finding) -> impl Iterator<Item = (&'static str, String)> {
+    let lists = [
+        ("after", &finding.path),
+        ("missing", &finding.missing),
+        ("extra", &finding.extra),
+        ("twice", &finding.duplicate),
+    ];
+    let lists = lists.into_iter().filter(|(_, moves)| !moves.is_empty());
+    lists.map(|(label, moves)| (label, spaced(moves)))
 }
 
 /// Indented lines with a label before the first. No lines give no text.
@@ -74,14 +81,7 @@ pub fn finding(finding: &Finding) -> String {
     let mut text = styled(BAD, &finding.summary) + "\n";
     if let Some(position) = &finding.position {
         let mut caption = vec![position.to_string(), format!("{} to move", position.side())];
-        let lists = [
-            ("after", &finding.path),
-            ("missing", &finding.missing),
-            ("extra", &finding.extra),
-            ("twice", &finding.duplicate),
-        ];
-        let lists = lists.into_iter().filter(|(_, moves)| !moves.is_empty());
-        caption.extend(lists.map(|(label, moves)| format!("{label}: {}", move_list(moves))));
+        caption.extend(move_lists(finding).map(|(label, moves)| format!("{label}: {moves}")));
         text += &board::with_caption(position, &caption);
     }
     text += &field("at", places(finding.place.as_slice()));

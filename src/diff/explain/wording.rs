@@ -2,7 +2,7 @@
 
 use super::obstacle::{MoveKind, reason_against};
 use super::topic::{is_about_make, is_crowded};
-use crate::chess::{Move, Piece, Position, Rules, Square};
+use crate::chess::{Move, Piece, Position, Rules, Square, spaced};
 use crate::diff::probe::{Discrepancy, Failure, Field, Stage, Symptom, Wrong};
 
 /// "a", "a and b", "a, b and c".
@@ -53,10 +53,7 @@ pub fn summary(witness: &Failure, rules: Rules) -> String {
     };
     match &witness.line[..] {
         [] => what,
-        line => format!(
-            "after {}, {what}",
-            line.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
-        ),
+        line => format!("after {}, {what}", spaced(line)),
     }
 }
 

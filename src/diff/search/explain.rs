@@ -9,7 +9,7 @@ use super::follow::Breach;
 use super::job::{Job, Method};
 use super::seat::{Side, Task};
 use super::shrink::Case;
-use crate::chess::{Legality, Move};
+use crate::chess::{Legality, spaced};
 use crate::diff::explain::{add_crash, reason_against};
 use crate::diff::{Finding, FindingKind};
 use crate::engine::EngineFault;
@@ -40,7 +40,7 @@ pub fn finding(job: &Job<'_>, bench: &mut Bench<'_>, small: &Case, first: &Case)
     if first.task != small.task {
         let path = Some(first.trouble.path()).filter(|path| !path.is_empty());
         let origin = [first.task.root.to_string()].into_iter();
-        let origin = origin.chain(path.map(|path| format!("after {}", words(path))));
+        let origin = origin.chain(path.map(|path| format!("after {}", spaced(path))));
         finding.note("from", origin.chain(whereabouts(first, names)));
     }
     let flags = ["--fen".to_owned(), root.to_string(), "--depth".to_owned(), depth.to_string()];
@@ -63,8 +63,8 @@ fn diverges(divergence: &Divergence, names: [&str; 2]) -> Finding {
         (Some((side, wrong)), ..) => {
             let whose = if *side == Side::Ours { "its" } else { &format!("{theirs}'s") };
             match &wrong.extra[..] {
-                [] => format!("{whose} move generator leaves out {}", words(&wrong.missing)),
-                extra => format!("{whose} move generator allows {}", words(extra)),
+                [] => format!("{whose} move generator leaves out {}", spaced(&wrong.missing)),
+                extra => format!("{whose} move generator allows {}", spaced(extra)),
             }
         }
         (_, Kind::Window, [Step::Enters(a), Step::Enters(b)]) => {
@@ -215,8 +215,4 @@ fn window(node: &Node) -> String {
         Some((alpha, beta)) => format!("window {alpha}..{beta}"),
         None => "an unknown window".to_owned(),
     }
-}
-
-fn words(moves: &[Move]) -> String {
-    moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
 }

@@ -204,8 +204,3 @@ impl Driver for Process<'_> {
         (self.blueprint.protocol == Protocol::Uci).then_some(&mut self.uci)
     }
 }
-
-/// Moves as both protocols take them.
-fn spaced(path: &[Move]) -> String {
-    path.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")
-}

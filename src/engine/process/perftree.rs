@@ -1,7 +1,7 @@
 //! perftree scripts, which are run once for each count, as `script DEPTH FEN [MOVES]`.
 
-use super::{Dialect, ProcessBlueprint, counts, spaced};
-use crate::chess::{Move, Position};
+use super::{Dialect, ProcessBlueprint, counts};
+use crate::chess::{Move, Position, spaced};
 use crate::engine::{Divide, EngineError};
 
 /// Tries the script on the start position.

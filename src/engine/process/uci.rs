@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::child::Child;
 use super::counts::{self, TOTAL, Tally};
-use super::{Dialect, ProcessBlueprint, spaced};
-use crate::chess::{Move, Position};
+use super::{Dialect, ProcessBlueprint};
+use crate::chess::{Move, Position, spaced};
 use crate::engine::{Divide, EngineError};
 
 const GO_PERFT: &str = "go perft";

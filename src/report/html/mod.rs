@@ -7,7 +7,7 @@ mod diagram;
 use askama::Template;
 
 use super::page::Page;
-use super::text::{self, counted, move_list};
+use super::text::{self, counted};
 use crate::diff::Finding;
 use diagram::Diagram;
 
@@ -29,14 +29,8 @@ struct Section<'a> {
 
 impl<'a> Section<'a> {
     fn new(finding: &'a Finding) -> Self {
-        let moves = [
-            ("after", &finding.path),
-            ("missing", &finding.missing),
-            ("extra", &finding.extra),
-            ("twice", &finding.duplicate),
-        ];
         let mut fields = vec![("fen", finding.position.iter().map(ToString::to_string).collect())];
-        fields.extend(moves.map(|(label, moves)| (label, move_list(moves))));
+        fields.extend(text::move_lists(finding));
         fields.push((
             "seen in",
             finding.seen.map(|seen| counted(seen, "position")).unwrap_or_default(),
