@@ -61,6 +61,11 @@ impl Position {
         self.halfmove_clock
     }
 
+    /// Whether the clock has run for as long as the fifty-move rule allows.
+    pub(crate) const fn has_had_fifty_moves(&self) -> bool {
+        self.halfmove_clock >= 100
+    }
+
     /// The number of the move, which rises after Black has moved.
     pub const fn fullmove(&self) -> u16 {
         self.fullmove

@@ -66,6 +66,11 @@ impl Rules {
         fifty_move: true,
         castling_test: CastlingTest::All,
     };
+
+    /// These rules, with legal moves only.
+    pub(crate) const fn legal(self) -> Rules {
+        Rules { legality: Legality::Legal, ..self }
+    }
 }
 
 impl Default for Rules {

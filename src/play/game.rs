@@ -5,11 +5,7 @@ use std::fmt;
 use crate::chess::pgn::{self, Ply};
 use crate::chess::{Bitboard, Color, Move, Position, Role, san};
 use crate::diff::Finding;
-use crate::reference::legal_moves;
-
-/// The halfmove clock at which the fifty-move rule applies.
-const FIFTY_MOVES: u16 = 100;
-const DARK_SQUARES: Bitboard = Bitboard(0xAA55_AA55_AA55_AA55);
+use crate::reference::{can_capture_en_passant, legal_moves};
 
 /// Why a game is over. Where it has a loser, that is the side to move.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -184,7 +180,7 @@ impl Game {
         } else if reversible.filter(|earlier| is_repeat(earlier, position)).count() >= 3 {
             Some(Ending::Repetition)
         } else {
-            (position.halfmove_clock() >= FIFTY_MOVES).then_some(Ending::FiftyMoves)
+            position.has_had_fifty_moves().then_some(Ending::FiftyMoves)
         }
     }
 
@@ -252,7 +248,7 @@ pub fn move_number(position: &Position) -> String {
 /// Whether no series of moves can mate: there is one knight at most, or bishops of one colour.
 fn has_too_few_men(position: &Position) -> bool {
     let men = position.occupied() & !position.by_role(Role::King);
-    let is_one_colour = (men & DARK_SQUARES).is_empty() || (men & !DARK_SQUARES).is_empty();
+    let is_one_colour = (men & Bitboard::DARK).is_empty() || (men & !Bitboard::DARK).is_empty();
     men == position.by_role(Role::Bishop) && is_one_colour
         || men == position.by_role(Role::Knight) && men.len() == 1
 }
@@ -260,11 +256,7 @@ fn has_too_few_men(position: &Position) -> bool {
 /// Whether two positions are the same by the laws, for which only a possible capture makes an en
 /// passant square count.
 fn is_repeat(a: &Position, b: &Position) -> bool {
-    let passant = |position: &Position| {
-        let can_capture =
-            |_: &_| legal_moves(position).iter().any(|&mv| position.is_en_passant(mv));
-        position.en_passant().filter(can_capture)
-    };
+    let passant = |it: &Position| it.en_passant().filter(|_| can_capture_en_passant(it));
     (a.side(), a.castling()) == (b.side(), b.castling())
         && a.men().eq(b.men())
         && passant(a) == passant(b)

@@ -4,7 +4,7 @@
 //! what its manifest says that it does not know.
 
 use super::think::Thought;
-use crate::chess::{Legality, Move, Position, Role, Rules};
+use crate::chess::{Move, Position, Role, Rules};
 use crate::diff::reason_against;
 use crate::reference;
 
@@ -84,5 +84,5 @@ fn is_lost(position: &Position, plies: u32, rules: Rules) -> bool {
 
 /// The legal moves that an engine with these rules knows of.
 fn known_moves(position: &Position, rules: Rules) -> Vec<Move> {
-    reference::moves(position, Rules { legality: Legality::Legal, ..rules }).to_vec()
+    reference::moves(position, rules.legal()).to_vec()
 }

@@ -50,6 +50,12 @@ pub fn is_legal(position: &Position, mv: Move) -> bool {
     moves(position, Rules::STANDARD).contains(&mv)
 }
 
+/// Whether a capture en passant is legal in standard chess.
+pub fn can_capture_en_passant(position: &Position) -> bool {
+    position.en_passant().is_some()
+        && moves(position, Rules::STANDARD).iter().any(|&mv| position.is_en_passant(mv))
+}
+
 fn add_pawn_moves(position: &Position, rules: Rules, list: &mut MoveList) {
     let side = position.side();
     let step = |from: Square| {

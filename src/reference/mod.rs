@@ -11,5 +11,5 @@ pub mod search;
 #[cfg(test)]
 mod tests;
 
-pub use generate::{MoveList, is_legal, legal_moves, list_moves, moves};
+pub use generate::{MoveList, can_capture_en_passant, is_legal, legal_moves, list_moves, moves};
 pub use perft::{divide, perft};

@@ -1,8 +1,8 @@
 //! Comparing the position that an engine holds with the one that it should.
 
-use crate::chess::{Castling, Color, Move, Piece, Position, Rules, Square};
+use crate::chess::{Castling, Color, Piece, Position, Rules, Square};
 use crate::engine::Readout;
-use crate::reference;
+use crate::reference::can_capture_en_passant;
 
 /// The 75-move rule ends a game here, so an engine's halfmove clock need go no further.
 const LONGEST_CLOCK: u16 = 150;
@@ -79,9 +79,4 @@ impl Discrepancy {
 fn differ(a: &[Option<Piece>; 64], b: &[Option<Piece>; 64]) -> bool {
     let code = |man: Option<Piece>| man.map_or(0xFF, |man| man.role as u8 * 2 + man.color as u8);
     a.map(code) != b.map(code)
-}
-
-fn can_capture_en_passant(position: &Position) -> bool {
-    let is_en_passant = |mv: &Move| position.is_en_passant(*mv);
-    reference::moves(position, Rules::STANDARD).iter().any(is_en_passant)
 }

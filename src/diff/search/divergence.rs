@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::locate::{Digest, Frame, Scene};
 use super::seat::{Seat, Side, Task, WrongMoves};
-use crate::chess::{Legality, Move, Position, Rules};
+use crate::chess::{Move, Position, Rules};
 use crate::reference::{self, search::Event, search::Node};
 
 /// What differs at a node.
@@ -214,8 +214,7 @@ impl Evidence<'_> {
     }
 
     fn tries_illegal_move(&self, side: Side) -> bool {
-        let mut rules = self.rules;
-        rules.legality = Legality::Legal;
+        let rules = self.rules.legal();
         let tried = self.position.zip(self.steps[side].mv());
         self.steps[side].mv() != self.steps[side.other()].mv()
             && tried.is_some_and(|(position, mv)| !reference::moves(&position, rules).contains(&mv))
@@ -247,7 +246,7 @@ impl Evidence<'_> {
         let depth = node.depth.or(self.frames[side.other()].node.depth);
         let is_full = depth.is_some_and(|depth| depth > 0);
         let is_checked = depth == Some(0) && self.position.is_some_and(|at| at.in_check());
-        let is_drawn = self.position.is_some_and(|at| at.halfmove_clock() >= 100);
+        let is_drawn = self.position.is_some_and(|at| at.has_had_fifty_moves());
         let fails_high = self.fails_high(side, score);
         let stands_pat = !is_full && !is_checked && fails_high == Some(true);
         match tried {

@@ -9,7 +9,7 @@ use super::follow::Breach;
 use super::job::{Job, Method};
 use super::seat::{Side, Task};
 use super::shrink::Case;
-use crate::chess::{Legality, spaced};
+use crate::chess::spaced;
 use crate::diff::explain::{add_crash, reason_against};
 use crate::diff::{Finding, FindingKind};
 use crate::engine::EngineFault;
@@ -30,10 +30,9 @@ pub fn finding(job: &Job<'_>, bench: &mut Bench<'_>, small: &Case, first: &Case)
     finding.cause = format!("search: {}", small.trouble.symptom().cause());
     finding.position = Some(root);
     finding.path = small.trouble.path().to_vec();
-    let mut rules = job.ours.rules();
-    rules.legality = Legality::Legal;
+
     if let Some((scene, &mv)) = finding.scene().zip(finding.extra.first()) {
-        let reason = reason_against(&scene, mv, rules);
+        let reason = reason_against(&scene, mv, job.ours.rules().legal());
         finding.note("why", reason.map(|reason| format!("{mv} is illegal: {reason}")));
     }
     finding.note("where", whereabouts(small, names));

@@ -6,7 +6,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::seat::{Mishap, Seat, Task};
-use crate::chess::{CastlingTest, Legality, Move, Position, Rules};
+use crate::chess::{CastlingTest, Move, Position, Rules};
 use crate::engine::search::{Ending, Iteration};
 use crate::reference;
 use crate::reference::search::{Event, Node};
@@ -40,13 +40,12 @@ pub fn follow(seat: &mut Seat<'_>, task: Task) -> Result<(Iteration, Option<Brea
     Ok((iteration, board.breach.or_else(|| judge_choice(&task.root, seat.rules, &iteration))))
 }
 
-fn judge_choice(root: &Position, mut rules: Rules, iteration: &Iteration) -> Option<Breach> {
+fn judge_choice(root: &Position, rules: Rules, iteration: &Iteration) -> Option<Breach> {
     if iteration.ending != Ending::Complete {
         return None;
     }
     let allowed = reference::moves(root, rules);
-    rules.legality = Legality::Legal;
-    let legal = reference::moves(root, rules);
+    let legal = reference::moves(root, rules.legal());
     match iteration.best {
         Some(mv) => (!allowed.contains(&mv)).then_some(Breach::Chooses(mv)),
         None => (!legal.is_empty()).then(|| Breach::ChoosesNone(legal.to_vec())),

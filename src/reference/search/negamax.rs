@@ -3,11 +3,8 @@
 use std::ops::ControlFlow::{self, Continue};
 
 use super::{Contract, Event, Node, Observer, order};
-use crate::chess::{Legality, Move, Position, Rules};
+use crate::chess::{Move, Position, Rules};
 use crate::reference;
-
-/// The halfmove clock at which a game is drawn.
-const FIFTY_MOVES: u16 = 100;
 
 /// What an iteration found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +20,11 @@ pub struct Outcome {
 /// Searches a position to one depth. Moves are legal ones, whatever `rules` say of legality.
 pub fn iterate(
     contract: &Contract,
-    mut rules: Rules,
+    rules: Rules,
     position: &Position,
     depth: u32,
     observer: Observer<'_>,
 ) -> Outcome {
-    rules.legality = Legality::Legal;
     let root = Call {
         ply: 0,
         last: None,
@@ -36,7 +32,7 @@ pub fn iterate(
         alpha: -contract.infinity,
         beta: contract.infinity,
     };
-    let mut search = Search { contract, rules, observer, nodes: 0, best: None };
+    let mut search = Search { contract, rules: rules.legal(), observer, nodes: 0, best: None };
     let score = search.node(position, root).continue_value();
     Outcome { nodes: search.nodes, score, best: search.best }
 }
@@ -137,8 +133,6 @@ impl Search<'_> {
     }
 
     fn is_drawn(&self, position: &Position) -> bool {
-        self.contract.fifty_move
-            && self.rules.fifty_move
-            && position.halfmove_clock() >= FIFTY_MOVES
+        self.contract.fifty_move && self.rules.fifty_move && position.has_had_fifty_moves()
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use document::{Node, Table};
 pub use load::load;
 pub use memory::read_memory;
-pub use rules::read_rules;
+pub use rules::{LEGALITIES, read_rules};
 
 use crate::cpu::{self, MODELS, Model};
 use crate::diagnostic::{Diagnostic, Diagnostics, Flaw, SourceFile, did_you_mean};

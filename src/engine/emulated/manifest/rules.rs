@@ -15,7 +15,8 @@ const KEYS: &[&str] = &[
     "castling-test",
 ];
 
-const LEGALITIES: &[(&str, Legality)] =
+/// The values of a key `legality`.
+pub const LEGALITIES: &[(&str, Legality)] =
     &[("legal", Legality::Legal), ("pseudo-legal", Legality::PseudoLegal)];
 
 const CASTLING_TESTS: &[(&str, CastlingTest)] = &[

@@ -6,7 +6,7 @@
 mod watch;
 
 use super::layout::Layout;
-use super::manifest::{Node, Table};
+use super::manifest::{LEGALITIES, Node, Table};
 use super::moves::MoveFormat;
 use super::script::{Action, Cue, Hook, Routine, Scope, Trigger, Value};
 use crate::chess::{Legality, Rules};
@@ -161,7 +161,6 @@ fn read_hook(table: Table<'_>, cue: Cue, scope: &Scope<'_>) -> Result<Hook, Flaw
 }
 
 fn read_legality(node: Table<'_>, contract: Option<&Contract>) -> Result<Legality, Flaw> {
-    let choices = [("legal", Legality::Legal), ("pseudo-legal", Legality::PseudoLegal)];
     let usual = contract.map_or(Legality::PseudoLegal, |_| Legality::Legal);
-    Ok(node.optional("legality", |node| node.choice(&choices))?.unwrap_or(usual))
+    Ok(node.optional("legality", |node| node.choice(LEGALITIES))?.unwrap_or(usual))
 }
