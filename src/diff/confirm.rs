@@ -3,14 +3,11 @@
 //! A finding is never dropped for being unconfirmed. That only says that the engine may not be
 //! what is at fault.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use super::explain::Class;
 use super::probe::{Case, Failure, Outcome, Probe, Symptom};
 use super::{Finding, Limit, Place};
-use crate::engine::{Blueprint, Crash, EngineFault};
-use crate::machine::{Emulator, Guard, GuardFault, Unobtrusive};
+use crate::engine::{Blueprint, Crash, Driver, EngineFault};
+use crate::machine::{Emulator, Guard, GuardFault};
 
 /// Labels each finding of a probe by whether its case fails alike on both emulators. This does
 /// nothing unless two can run the engine.
@@ -19,7 +16,7 @@ pub fn confirm_cases(engine: &dyn Blueprint, findings: &mut [Finding]) {
         let gist = |failure: Failure| {
             (Class::of(&failure, engine.rules()), failure.symptom.mv(), failure.line)
         };
-        let failures = failures(engine, finding.case.as_ref()?, None);
+        let failures = failures(engine, finding.case.as_ref()?, |_| {});
         (!failures.is_empty()).then(|| failures.into_iter().map(gist).collect::<Vec<_>>())
     });
     let Some((both, program)) = engine.on(Emulator::Both).zip(engine.program()) else { return };
@@ -77,11 +74,9 @@ fn confirm<T: PartialEq>(
     }
 }
 
-fn failures(engine: &dyn Blueprint, case: &Case, observer: Option<Unobtrusive>) -> Vec<Failure> {
+fn failures(engine: &dyn Blueprint, case: &Case, prepare: fn(&mut dyn Driver)) -> Vec<Failure> {
     let outcome = Probe::start(engine, Limit::default()).and_then(|mut probe| {
-        if let Some(observer) = observer {
-            probe.driver.observe(Some(Rc::new(RefCell::new(observer))));
-        }
+        prepare(&mut *probe.driver);
         probe.examine(case)
     });
     if let Ok(Outcome::Compared(failures)) = outcome { failures } else { Vec::new() }
@@ -89,10 +84,12 @@ fn failures(engine: &dyn Blueprint, case: &Case, observer: Option<Unobtrusive>) 
 
 /// Where the two emulators part in a case, when they run it in lock step.
 fn parting(both: &dyn Blueprint, case: &Case) -> Option<GuardFault> {
-    failures(both, case, Some(Unobtrusive)).into_iter().find_map(|failure| match failure.symptom {
-        Symptom::Fault { fault: EngineFault { crash: Crash::Guard(fault), .. }, .. } => {
-            (fault.guard == Guard::Disagreement).then_some(fault)
+    failures(both, case, |driver| driver.keep_history()).into_iter().find_map(|failure| {
+        match failure.symptom {
+            Symptom::Fault { fault: EngineFault { crash: Crash::Guard(fault), .. }, .. } => {
+                (fault.guard == Guard::Disagreement).then_some(fault)
+            }
+            _ => None,
         }
-        _ => None,
     })
 }

@@ -1,16 +1,13 @@
 //! `perft`: an engine's own count of the leaves below a position, compared with nothing.
 
-use std::cell::RefCell;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
-use std::rc::Rc;
 
 use super::explain::add_crash;
 use super::{Finding, FindingKind, Invocation, parallel};
 use crate::chess::{Move, Position, Role};
 use crate::cpu::Cost;
 use crate::engine::{Access, Blueprint, Divide, Driver, EngineError, EngineFault};
-use crate::machine::Unobtrusive;
 
 /// What came of counting.
 #[derive(Debug, Default)]
@@ -108,7 +105,7 @@ pub fn perft_until(
 
 /// A fault once more, on an observed machine, which remembers how it got there.
 fn observed(driver: &mut dyn Driver, root: &Position, path: &[Move]) -> Option<EngineFault> {
-    driver.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
+    driver.keep_history();
     let replayed = Walk::new(driver).attempt(|walk| {
         let position = root.after_line(path);
         let makes_moves = walk.driver.access() > Access::Lists;

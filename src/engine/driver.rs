@@ -1,10 +1,13 @@
 //! What the tool's own kinds of engine offer beyond [`Engine`].
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::search::Searcher;
 use super::{Engine, EngineError, EngineFault};
 use crate::chess::{Move, Position};
 use crate::cpu::Cost;
-use crate::machine::{SharedObserver, Usage};
+use crate::machine::{SharedObserver, Unobtrusive, Usage};
 
 /// The leaves below a position, as an engine counts them for itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,4 +64,9 @@ pub trait Driver: Engine {
     /// Starts or ends the observation of its machine; see
     /// [`Machine::observe`](crate::machine::Machine::observe).
     fn observe(&mut self, _observer: Option<SharedObserver>) {}
+
+    /// Observes its machine only so that a guard knows its instruction, and those before it.
+    fn keep_history(&mut self) {
+        self.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
+    }
 }

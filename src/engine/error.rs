@@ -54,6 +54,13 @@ impl EngineFault {
     }
 }
 
+/// A fault's sentence without the numbers, addresses, squares and moves that differ from one
+/// position to the next.
+pub fn without_figures(sentence: &str) -> String {
+    let words = sentence.split_whitespace();
+    words.filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect::<Vec<_>>().join(" ")
+}
+
 impl From<EngineFault> for EngineError {
     fn from(fault: EngineFault) -> Self {
         Self::Fault(Box::new(fault))

@@ -20,7 +20,7 @@ pub mod search;
 pub use blueprint::{Blueprint, Program};
 pub use catalogue::{Bundled, bundled};
 pub use driver::{Divide, Driver};
-pub use error::{Crash, EngineError, EngineFault};
+pub use error::{Crash, EngineError, EngineFault, without_figures};
 pub use hosted::HostedBlueprint;
 pub use interface::{Access, Engine, Readout};
 pub use native::ReferenceBlueprint;

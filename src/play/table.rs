@@ -5,7 +5,7 @@ use super::referee::{self, Ruling};
 use super::think::{Answer, Limits, Pace, Thinker, Thought, Urge};
 use crate::chess::{Color, Move};
 use crate::diff::{Finding, FindingKind, Invocation, Limit, add_crash};
-use crate::engine::{Blueprint, EngineError, EngineFault};
+use crate::engine::{Blueprint, EngineError, EngineFault, without_figures};
 
 /// An engine that is to play.
 pub struct Entrant {
@@ -146,10 +146,7 @@ impl Turn<'_> {
     fn find_fault(&mut self, fault: &EngineFault) {
         let mut finding = Finding::new(FindingKind::Fault, &fault.what);
         add_crash(&mut finding, &*self.entrant.engine, fault);
-        // Its numbers and addresses differ from one position to the next.
-        let words =
-            fault.what.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-        self.find(finding, &words.collect::<Vec<_>>().join(" "));
+        self.find(finding, &without_figures(&fault.what));
     }
 
     /// Enters a finding on the present position, unless this side has one of that cause already.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::obstacle::{Attack, MoveKind, Obstacle};
 use crate::chess::{Role, Rules};
 use crate::diff::probe::{Failure, Field, Stage, Symptom, Wrong};
-use crate::engine::{Crash, EngineFault};
+use crate::engine::{Crash, EngineFault, without_figures};
 
 /// The part of a symptom that must stay the same while its position changes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +47,7 @@ fn gist(fault: &EngineFault) -> String {
         return fault.guard.name().to_owned();
     }
     // What is quoted, or follows a colon, is the engine's own output.
-    let words = fault.what.split([':', '`', '"']).next().unwrap_or_default().split_whitespace();
-    words.filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect::<Vec<_>>().join(" ")
+    without_figures(fault.what.split([':', '`', '"']).next().unwrap_or_default())
 }
 
 /// Failures with one signature are taken to have one cause, or very few. One cause often has many

@@ -1,8 +1,5 @@
 //! A group of witnesses as a finding.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use super::group::Group;
 use super::lab::{Lab, Question};
 use super::neighbours::neighbourhood;
@@ -13,7 +10,7 @@ use super::wording;
 use crate::diff::probe::{Failure, Probe, Symptom, Wrong};
 use crate::diff::{Finding, FindingKind, Invocation, Limit, Place, blame};
 use crate::engine::{Blueprint, Crash, EngineFault};
-use crate::machine::{Guard, GuardFault, Unobtrusive};
+use crate::machine::{Guard, GuardFault};
 
 /// How many other faces of a fault are shown beside its main one.
 const MOST_OTHER_FACES: usize = 3;
@@ -134,7 +131,7 @@ fn observed(lab: &mut Lab<'_>, witness: &Failure) -> Option<EngineFault> {
         return None;
     };
     (lab.probe.limit, lab.allows_unsound) = (Limit::default(), true);
-    lab.probe.driver.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
+    lab.probe.driver.keep_history();
     let again = lab.reproduce(&Question::from(witness, lab.rules()));
     lab.probe.driver.observe(None);
     if let Symptom::Fault { fault, .. } = again?.symptom { Some(fault) } else { None }

@@ -9,7 +9,7 @@ use super::seat::{Mishap, Seat, Side, Task};
 use crate::chess::Move;
 use crate::diff::Limit;
 use crate::engine::search::{Ending, Iteration};
-use crate::engine::{Blueprint, Crash, EngineError, EngineFault};
+use crate::engine::{Blueprint, Crash, EngineError, EngineFault, without_figures};
 use crate::machine::Guard;
 
 /// What is wrong with an iteration.
@@ -97,12 +97,6 @@ impl Trouble {
             _ => &[],
         }
     }
-}
-
-/// A sentence without its numbers, addresses, squares and moves.
-fn without_figures(sentence: &str) -> String {
-    let words = sentence.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    words.collect::<Vec<_>>().join(" ")
 }
 
 /// An iteration, as each engine ran it.

@@ -1,8 +1,5 @@
 //! A troubled iteration in words.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use super::bench::{Bench, Trouble};
 use super::divergence::{Divergence, Kind, Step};
 use super::follow::Breach;
@@ -14,7 +11,6 @@ use crate::diff::explain::{add_crash, reason_against};
 use crate::diff::{Finding, FindingKind};
 use crate::engine::EngineFault;
 use crate::engine::search::{Ending, Iteration};
-use crate::machine::Unobtrusive;
 use crate::reference::search::Node;
 
 /// The finding of the case `small`, which was shrunk from `first`.
@@ -137,8 +133,7 @@ fn faults(
     let engine = job.theirs.filter(|_| side == Side::Theirs).unwrap_or(job.ours);
     let subject = if side == Side::Theirs { format!("{} ", engine.name()) } else { String::new() };
     let mut finding = Finding::new(FindingKind::Fault, format!("{subject}{}", fault.what));
-    // On an observed machine, a guard knows its instruction and those before it.
-    bench.seats()[side as usize].driver.observe(Some(Rc::new(RefCell::new(Unobtrusive))));
+    bench.seats()[side as usize].driver.keep_history();
     match bench.count(task).ok().and_then(|trial| trial.trouble) {
         Some(Trouble::Fault(_, again)) => add_crash(&mut finding, engine, &again),
         _ => add_crash(&mut finding, engine, fault),
