@@ -10,7 +10,7 @@ use super::text::{self, BAD, GOOD, counted, field, printable, styled, thousands}
 use crate::diagnostic::Text;
 use crate::diff::Finding;
 use crate::diff::repair::Repair;
-use crate::listing::{Audit, Misprint, Standing};
+use crate::listing::{Audit, Standing};
 
 /// How many inferred symbols the text names.
 const SYMBOLS_SHOWN: usize = 12;
@@ -111,12 +111,18 @@ impl Results<'_> {
     }
 
     /// The readings of the misprint with this number that play correctly.
-    fn correct<'m>(&self, number: usize, misprint: &'m Misprint) -> Vec<&'m str> {
-        let numbers = self.repair.map(|repair| repair.readings(number)).unwrap_or_default();
-        numbers
-            .iter()
-            .filter_map(|&number| Some(misprint.readings.get(number)?.text.as_str()))
-            .collect()
+    fn correct(&self, number: usize) -> Vec<&str> {
+        self.repair.map(|repair| repair.readings(self.audit, number)).unwrap_or_default()
+    }
+
+    /// A line for each misprint that has readings which play correctly.
+    fn repairs(&self) -> impl Iterator<Item = String> {
+        self.audit.misprints.iter().enumerate().filter_map(|(number, misprint)| {
+            let readings = Some(self.correct(number)).filter(|readings| !readings.is_empty())?;
+            let address =
+                misprint.address.map(|address| format!(" at {address:04X}")).unwrap_or_default();
+            Some(format!("line {}{address}: {}", misprint.line, readings.join(" or ")))
+        })
     }
 
     /// The report for a terminal, with the lines whose standings are named in `lines`.
@@ -141,18 +147,8 @@ impl Results<'_> {
         report.push('\n');
         for (label, fact) in self.facts() {
             report += &field(label, [fact]);
-            let repairs =
-                self.audit.misprints.iter().enumerate().filter_map(|(number, misprint)| {
-                    let readings = Some(self.correct(number, misprint))
-                        .filter(|readings| !readings.is_empty())?;
-                    let address = misprint
-                        .address
-                        .map(|address| format!(" at {address:04X}"))
-                        .unwrap_or_default();
-                    Some(format!("line {}{address}: {}", misprint.line, readings.join(" or ")))
-                });
             if label == "engine" {
-                report += &field("repair", repairs);
+                report += &field("repair", self.repairs());
             }
         }
         report
@@ -204,9 +200,7 @@ impl Results<'_> {
             remarks.push(misprint.summary.clone());
             remarks.extend(misprint.diagnostic.help.iter().cloned());
             remarks.extend(
-                self.correct(number, misprint)
-                    .iter()
-                    .map(|reading| format!("{reading} plays correctly")),
+                self.correct(number).iter().map(|reading| format!("{reading} plays correctly")),
             );
         }
         let subject = self.audit.file.name().to_owned();

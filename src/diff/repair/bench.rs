@@ -9,11 +9,11 @@ use super::Combination;
 use super::search::Conflict;
 use crate::chess::Position;
 use crate::diff::Limit;
+use crate::diff::coverage::{Recorder, Step};
 use crate::diff::probe::{Case, Outcome, Probe, Symptom};
 use crate::engine::{Blueprint, EngineError, Program};
 use crate::image::{Address, Content, Origin};
 use crate::listing::Audit;
-use crate::machine::{Machine, Observer};
 use crate::positions;
 
 /// How many generated positions a combination must get right, besides the suite.
@@ -44,17 +44,6 @@ pub struct Bench<'a> {
     /// One that passes goes on to these.
     others: Vec<Position>,
     compared: AtomicU64,
-}
-
-/// The instructions that ran, each with the step at which it first did.
-#[derive(Default)]
-struct Coverage(BTreeMap<Address, usize>);
-
-impl Observer for Coverage {
-    fn executed(&mut self, at: Address, _: &dyn Machine) {
-        let count = self.0.len();
-        self.0.entry(at).or_insert(count);
-    }
 }
 
 impl<'a> Bench<'a> {
@@ -139,22 +128,22 @@ impl<'a> Bench<'a> {
             self.compared.store(compared, Ordering::Relaxed);
             return Ok(None);
         };
-        let coverage = Rc::new(RefCell::new(Coverage::default()));
-        probe.driver.observe(Some(coverage.clone()));
+        let recorder = Rc::new(RefCell::new(Recorder::new(self.program)));
+        probe.driver.observe(Some(recorder.clone()));
         probe.examine(&Case::new(position, 1))?;
-        let coverage = coverage.borrow();
-        let conflict =
-            Conflict { badness, progress: coverage.0.len(), lines: self.involved(&coverage) };
+        let mut ran = recorder.borrow_mut().take_news();
+        ran.retain(|step| matches!(step, Step::Ran(_)));
+        let conflict = Conflict { badness, progress: ran.len(), lines: self.involved(&ran) };
         Ok(Some(Failure { position, conflict }))
     }
 
-    /// The misprints that can have had a part in a run, the last reached first.
-    fn involved(&self, coverage: &Coverage) -> Vec<usize> {
+    /// The misprints that can have had a part in a run with these steps, the last reached first.
+    fn involved(&self, steps: &[Step]) -> Vec<usize> {
         let resolve = |at: Address| self.program.map.resolve(at).unwrap_or(at);
         let ran: BTreeMap<_, _> =
-            coverage.0.iter().map(|(&at, &step)| (resolve(at), step)).collect();
+            steps.iter().map(|step| resolve(step.address())).zip(0..).collect();
         let reached = |origin: &&Origin| match origin.content {
-            // Reads are not watched.
+            // Data is taken to be read from the start.
             Content::Data => Some(0),
             Content::Code => ran
                 .range(origin.address..origin.address + origin.length)

@@ -22,13 +22,8 @@ pub fn findings(audit: &Audit, repair: Option<&Repair>, listing: &Invocation) ->
             text: line.split_whitespace().collect::<Vec<_>>().join(" "),
         });
         finding.note("readings", misprint.readings.iter().map(|reading| reading.text.clone()));
-        let correct = repair.map(|repair| repair.readings(number)).unwrap_or_default();
-        finding.note(
-            "plays",
-            correct
-                .iter()
-                .filter_map(|&reading| Some(misprint.readings.get(reading)?.text.clone())),
-        );
+        let correct = repair.map(|repair| repair.readings(audit, number)).unwrap_or_default();
+        finding.note("plays", correct.into_iter().map(str::to_owned));
         finding
     });
     let failure = repair.filter(|repair| repair.correct.is_empty()).map(|repair| {

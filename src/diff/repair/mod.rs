@@ -43,15 +43,17 @@ pub struct Repair {
 }
 
 impl Repair {
-    /// The readings of a misprint that are part of a correct combination, likeliest first.
-    pub fn readings(&self, misprint: usize) -> Vec<usize> {
-        let mut readings = Vec::new();
+    /// The readings of the audit's misprint with this number that are part of a correct
+    /// combination, likeliest first.
+    pub fn readings<'a>(&self, audit: &'a Audit, misprint: usize) -> Vec<&'a str> {
+        let mut numbers = Vec::new();
         for combination in &self.correct {
-            if !readings.contains(&combination[misprint]) {
-                readings.push(combination[misprint]);
+            if !numbers.contains(&combination[misprint]) {
+                numbers.push(combination[misprint]);
             }
         }
-        readings
+        let readings = &audit.misprints[misprint].readings;
+        numbers.into_iter().filter_map(|number| Some(&*readings.get(number)?.text)).collect()
     }
 }
 
