@@ -12,6 +12,7 @@ use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::files::{Location, is_same_file, write_whole};
 use crate::image;
+use crate::report::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +40,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let is_json = args.format.format == Format::Json;
     let assembly = match asm::assemble(&args.file.as_path().into(), args.cpu, &args.defines) {
         Err(Diagnostics(messages)) if is_json => {
-            terminal::print_json(&json!({ "schema": 1, "messages": messages_json(&messages) }))?;
+            terminal::print_json(&json::object(json!({ "messages": messages_json(&messages) })))?;
             return Err(Diagnostics(messages).into());
         }
         assembled => assembled?,
@@ -112,14 +113,13 @@ fn assembly_json(assembly: &Assembly) -> Value {
             "line": origin.line.number,
         })
     });
-    json!({
-        "schema": 1,
+    json::object(json!({
         "messages": messages_json(&assembly.warnings),
         "bytes": image.size(),
         "segments": segments.collect::<Value>(),
         "symbols": symbols.collect::<Map<_, _>>(),
         "lines": lines.collect::<Value>(),
-    })
+    }))
 }
 
 fn messages_json(messages: &[Diagnostic]) -> Value {

@@ -10,7 +10,6 @@ use super::options::{self, Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
 use super::reports::{RegressionArgs, ReportArgs, check_outputs, check_replaceable};
 use super::{Verdict, terminal};
-use crate::diff::Limit;
 use crate::diff::check::{self, Ending, Progress, Settings};
 use crate::diff::confirm::confirm_cases;
 use crate::files::write_whole;
@@ -62,7 +61,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         .iter()
         .try_for_each(|path| check_replaceable(path, "an lcov file", &["SF:", "TN:"]))?;
     let mut regression = args.regression.open()?;
-    let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
+    let limit = terminal::catch_interrupt();
     let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
     let measures = args.coverage || args.lcov.is_some();
     let settings = Settings {
@@ -118,8 +117,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     // A baseline cannot vouch for failures that were never explained.
     let is_incomplete =
         has_problems || results.unexplained > 0 || results.ending == Ending::Interrupted;
-    Ok(match Verdict::of(&results.findings) {
-        Verdict::Clean if is_incomplete => Verdict::Incomplete,
-        verdict => verdict,
+    Ok(if is_incomplete {
+        Verdict::of_part(&results.findings)
+    } else {
+        Verdict::of(&results.findings)
     })
 }

@@ -125,6 +125,11 @@ impl Verdict {
     fn of(findings: &[Finding]) -> Self {
         if findings.is_empty() { Self::Clean } else { Self::Findings }
     }
+
+    /// The verdict of a job that was not all done. What it did find stands.
+    fn of_part(findings: &[Finding]) -> Self {
+        if findings.is_empty() { Self::Incomplete } else { Self::Findings }
+    }
 }
 
 /// Runs the command that the process was started with.

@@ -4,7 +4,6 @@ use super::engine::EngineArgs;
 use super::options::{self, Format, FormatArgs, RunArgs};
 use super::positions::{PositionArgs, Problems};
 use super::{Verdict, terminal};
-use crate::diff::Limit;
 use crate::diff::check::{self, Settings};
 use crate::diff::mutate::Job;
 use crate::positions::Entry;
@@ -34,7 +33,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let entries = args.positions.plan(args.run.seed, Some(check::POSITIONS)).entries()?;
     let engine = args.engine.open()?;
-    let limit = Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) };
+    let limit = terminal::catch_interrupt();
     let bar = terminal::progress(None, "mutants");
     let mut problems = Problems::default();
     let positions = entries.filter_map(|(_, entry)| {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use crate::chess::Position;
 use crate::cpu::{self, Model};
-use crate::diff::parallel;
+use crate::diff::{parallel, perft};
 
-/// The deepest perft that can be asked for. No deeper one would end.
-pub const DEEPEST: i64 = 32;
+/// [`perft::DEEPEST`], as clap's ranges take it.
+pub const DEEPEST: i64 = perft::DEEPEST as i64;
 /// More threads than this would spend their time starting.
 const MOST_JOBS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 

@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         depth: args.depth,
         max_nodes: args.max_nodes,
         jobs: args.run.jobs(),
-        limit: Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) },
+        limit: terminal::catch_interrupt(),
         invocation: args.invocation(),
     };
 
@@ -107,9 +107,10 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let shortfall = shortfall.map(str::to_owned);
     let page = report::search::as_page(&job, &report);
     args.reports.write(&Page { accepted: &regression.accepted, shortfall, ..page })?;
-    Ok(match Verdict::of(&report.findings) {
-        Verdict::Clean if is_incomplete => Verdict::Incomplete,
-        verdict => verdict,
+    Ok(if is_incomplete {
+        Verdict::of_part(&report.findings)
+    } else {
+        Verdict::of(&report.findings)
     })
 }
 

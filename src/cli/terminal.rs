@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diff::Limit;
 use crate::engine::process;
 use crate::files::plainly;
 
@@ -62,11 +63,11 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// Whether a job watches [`INTERRUPTED`].
 static IS_WATCHED: AtomicBool = AtomicBool::new(false);
 
-/// Makes the first Ctrl-C set the flag that this returns, and the second end the process.
-pub fn catch_interrupt() -> &'static AtomicBool {
+/// Makes the first Ctrl-C reach the limit that this returns, and the second end the process.
+pub fn catch_interrupt() -> Limit {
     IS_WATCHED.store(true, Ordering::Relaxed);
     handle_interrupt();
-    &INTERRUPTED
+    Limit { deadline: None, interrupt: Some(&INTERRUPTED) }
 }
 
 /// Makes a Ctrl-C that ends the process end its children too.

@@ -9,6 +9,9 @@ use crate::chess::{Move, Position, Role};
 use crate::cpu::Cost;
 use crate::engine::{Access, Blueprint, Divide, Driver, EngineError, EngineFault};
 
+/// The deepest perft that can be asked for. No deeper one would end.
+pub const DEEPEST: u32 = 32;
+
 /// What came of counting.
 #[derive(Debug, Default)]
 pub struct Count {

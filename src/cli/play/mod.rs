@@ -128,10 +128,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     }
     args.reports.write(&report::play::page(&series, &findings))?;
     let is_interrupted = !is_with_person && series.games.iter().any(|game| game.ending.is_none());
-    Ok(match Verdict::of(&findings) {
-        Verdict::Clean if is_interrupted => Verdict::Incomplete,
-        verdict => verdict,
-    })
+    Ok(if is_interrupted { Verdict::of_part(&findings) } else { Verdict::of(&findings) })
 }
 
 impl Args {
@@ -146,7 +143,7 @@ impl Args {
         let openings = self.openings(given, usual_plies);
         let terms = Terms {
             max_moves: self.max_moves.or(Some(USUAL_MAX_MOVES)),
-            until: Limit { deadline: None, interrupt: Some(terminal::catch_interrupt()) },
+            until: terminal::catch_interrupt(),
             ..self.terms(&engines, DEPTH_AGAINST_ENGINE)?
         };
         let bar = terminal::progress(Some(rounds), "games");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use crate::cli::engine::{ENGINE_HELP, EngineFlags};
+use crate::cli::engine::{ENGINE_HELP, EngineFlags, without_variant};
 use crate::cli::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::engine;
@@ -30,16 +30,11 @@ pub struct PlayerArgs {
     black_symbols: Option<PathBuf>,
 }
 
-/// A name without its variant.
-fn base(name: &str) -> &str {
-    name.rsplit_once('@').map_or(name, |(base, _)| base)
-}
-
 impl PlayerArgs {
     /// The files that the engines may be loaded from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let black = self.black_image.iter().chain(&self.black_symbols).map(PathBuf::as_path);
-        let manifests = [&self.white, &self.black].map(|name| Path::new(base(name)));
+        let manifests = [&self.white, &self.black].map(|name| Path::new(without_variant(name)));
         self.flags.files().chain(black).chain(manifests)
     }
 
@@ -78,7 +73,9 @@ impl PlayerArgs {
             (Need::None, Need::None) => {
                 bail!("neither side is an emulated engine, which --image and --symbols are for")
             }
-            (Need::Required, Need::Required) if base(&self.white) == base(&self.black) => {
+            (Need::Required, Need::Required)
+                if without_variant(&self.white) == without_variant(&self.black) =>
+            {
                 [with.clone(), with]
             }
             (Need::Required, Need::Required) => {

@@ -4,12 +4,12 @@ use std::num::IntErrorKind;
 use std::time::Duration;
 
 use crate::chess::{Color, Move, Position, Rules, excerpt};
+use crate::diff::perft::DEEPEST;
 use crate::diff::reason_against;
 
 /// How many more moves a clock is shared among, when the GUI does not say.
 const USUAL_MOVES_TO_GO: u32 = 30;
-/// The deepest perft that can be asked for. No deeper one would end.
-const DEEPEST_PERFT: u32 = 32;
+
 /// The words of `go` that take a number.
 const NUMBERED: [&str; 10] =
     ["depth", "nodes", "mate", "movetime", "wtime", "btime", "winc", "binc", "movestogo", "perft"];
@@ -155,8 +155,8 @@ impl Go {
             "winc" => self.increments[0] = time,
             "binc" => self.increments[1] = time,
             "movestogo" => self.moves_to_go = Some(small).filter(|&moves| moves > 0),
-            _ if small <= DEEPEST_PERFT => self.perft = Some(small),
-            _ => self.complaints.push(format!("`perft` goes no deeper than {DEEPEST_PERFT}")),
+            _ if small <= DEEPEST => self.perft = Some(small),
+            _ => self.complaints.push(format!("`perft` goes no deeper than {DEEPEST}")),
         }
     }
 
