@@ -1,7 +1,7 @@
 //! What sort of move a move is, and why the rules forbid it.
 
 use crate::chess::{
-    CastlingTest, Legality, Move, Piece, Position, Role, Rules, Square, Wing, attacks,
+    Bitboard, CastlingTest, Legality, Move, Piece, Position, Role, Rules, Square, Wing, attacks,
 };
 use crate::reference;
 
@@ -166,7 +166,7 @@ impl Obstacle {
             return if is_clear { Self::Promotion } else { Self::Blocked };
         }
         match position.piece_at(mv.to) {
-            _ if !reaches(crate::chess::Bitboard::EMPTY) => {
+            _ if !reaches(Bitboard::EMPTY) => {
                 let is_leaper = matches!(man.role, Role::Pawn | Role::Knight | Role::King);
                 let is_far = mv.from.file().abs_diff(mv.to.file()) >= if is_leaper { 6 } else { 7 };
                 if is_far { Self::Wraps } else { Self::Geometry }
@@ -179,9 +179,14 @@ impl Obstacle {
     }
 }
 
+/// "knight", or "man" if the square is empty.
+pub fn name_of_man(position: &Position, square: Square) -> String {
+    position.piece_at(square).map_or("man".into(), |man| man.role.to_string())
+}
+
 /// Why `rules` forbid a move, as a clause; `None` if they allow it.
 pub fn reason_against(position: &Position, mv: Move, rules: Rules) -> Option<String> {
-    let name = |square| position.piece_at(square).map_or("man".into(), |man| man.role.to_string());
+    let name = |square| name_of_man(position, square);
     let (mover, Move { from, to, .. }) = (name(mv.from), mv);
     Some(match Obstacle::to(position, mv, rules)? {
         Obstacle::NoMan => format!("{} has no man on {from}", position.side()),

@@ -1,6 +1,6 @@
 //! Failures in words.
 
-use super::obstacle::{MoveKind, reason_against};
+use super::obstacle::{MoveKind, name_of_man, reason_against};
 use super::topic::{is_about_make, is_crowded};
 use crate::chess::{Move, Piece, Position, Rules, Square, spaced};
 use crate::diff::probe::{Discrepancy, Failure, Field, Stage, Symptom, Wrong};
@@ -78,7 +78,7 @@ pub fn diagnosis(witness: &Failure) -> Vec<String> {
 }
 
 fn action(scene: &Position, mv: Move) -> String {
-    let name = |square| scene.piece_at(square).map_or("man".into(), |man| man.role.to_string());
+    let name = |square| name_of_man(scene, square);
     let mover = format!("the {} on {}", name(mv.from), mv.from);
     let action = match (MoveKind::of(scene, mv), mv.promotion) {
         (MoveKind::Castling, _) => "castling".to_owned(),
@@ -104,8 +104,7 @@ fn activity(stage: Stage) -> String {
 }
 
 fn details(discrepancy: &Discrepancy) -> String {
-    let man =
-        |man: Option<Piece>| man.map_or("nothing".into(), |m| format!("a {} {}", m.color, m.role));
+    let man = |man: Option<Piece>| man.map_or("nothing".into(), |man| format!("a {man}"));
     let square = |square: Option<Square>| square.map_or("none".into(), |square| square.to_string());
     match discrepancy {
         Discrepancy::Board(squares) => {
