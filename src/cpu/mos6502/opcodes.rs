@@ -1,5 +1,7 @@
 //! The instruction set, as the data book tabulates it.
 
+use std::sync::LazyLock;
+
 use Mode::{
     Absolute as ABS, AbsoluteX as ABX, AbsoluteY as ABY, Accumulator as ACC, Immediate as IMM,
     Implied as IMP, Indirect as IND, IndirectX as IZX, IndirectY as IZY, Relative as REL,
@@ -136,16 +138,19 @@ const INSTRUCTIONS: [(Mnemonic, &[Form]); 56] = [
     (Mnemonic::Tya, &[(IMP, 0x98, 2)]),
 ];
 
+/// The name of each mnemonic, at the index of its discriminant.
+static NAMES: LazyLock<[String; INSTRUCTIONS.len()]> =
+    LazyLock::new(|| INSTRUCTIONS.map(|(mnemonic, _)| format!("{mnemonic:?}").to_lowercase()));
+
 impl Mnemonic {
     /// The mnemonic that `word` spells, in either case.
     pub fn named(word: &str) -> Option<Self> {
-        let mut all = INSTRUCTIONS.iter().map(|&(mnemonic, _)| mnemonic);
-        (word.len() == 3).then(|| all.find(|known| known.name().eq_ignore_ascii_case(word)))?
+        NAMES.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|row| INSTRUCTIONS[row].0)
     }
 
     /// Its name in lower case.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_ascii_lowercase()
+    pub fn name(self) -> &'static str {
+        &NAMES[self as usize]
     }
 
     /// The modes that it has.
