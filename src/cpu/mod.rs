@@ -6,7 +6,6 @@
 
 mod avr;
 mod bus;
-mod convention;
 mod core;
 pub mod cortex_m;
 mod encoder;

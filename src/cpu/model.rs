@@ -44,6 +44,9 @@ pub struct Model {
     pub aliases: &'static [&'static str],
     /// Its registers and flags, among them `sp`, without the program counter.
     pub registers: &'static [RegisterInfo],
+    /// The registers in which C compilers pass each argument of a function, the lowest bits
+    /// first. Empty if arguments go on the stack, or if the compilers agree on no one place.
+    pub arguments: &'static [&'static [&'static str]],
     /// Bytes in one step of a code pointer: 2 on an AVR, else 1.
     pub code_unit: u32,
     /// Where data pointer 0 lies. It is 0 unless data has an address space of its own.
@@ -63,6 +66,11 @@ impl Model {
     /// The register with this name, in either case.
     pub fn register(&self, name: &str) -> Option<Register> {
         self.registers.iter().position(|info| info.name.eq_ignore_ascii_case(name)).map(Register)
+    }
+
+    /// The registers that take a C function's argument number `index`, if any do.
+    pub fn argument_registers(&self, index: usize) -> Option<Vec<Register>> {
+        self.arguments.get(index)?.iter().map(|name| self.register(name)).collect()
     }
 
     /// An address as this CPU's listings write it: AVR code in words, AVR data from 0.

@@ -34,6 +34,7 @@ pub static AVR: Model = Model {
     name: "avr",
     aliases: &["atmega"],
     registers: &registers::REGISTERS,
+    arguments: &registers::ARGUMENTS,
     code_unit: 2,
     data_origin: DATA_ORIGIN,
     core: Some(|map| Box::new(core::Avr::new(map))),

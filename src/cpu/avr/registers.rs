@@ -28,6 +28,13 @@ const GENERAL: [&str; 32] = [
 /// The names of r26 to r31 as halves of the pointers.
 pub const HALVES: [&str; 6] = ["xl", "xh", "yl", "yh", "zl", "zh"];
 
+/// The pair that avr-gcc gives to each argument of up to 16 bits.
+#[rustfmt::skip]
+pub const ARGUMENTS: [&[&str]; 9] = [
+    &["r24", "r25"], &["r22", "r23"], &["r20", "r21"], &["r18", "r19"], &["r16", "r17"],
+    &["r14", "r15"], &["r12", "r13"], &["r10", "r11"], &["r8", "r9"],
+];
+
 const SPECIAL: &[(RegisterInfo, Place)] = &[
     (RegisterInfo::new("sp", 16), Place::Sp),
     (RegisterInfo::new("sreg", 8), Place::Sreg),

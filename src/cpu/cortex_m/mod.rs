@@ -24,6 +24,7 @@ pub static CORTEX_M: Model = Model {
     name: "cortex-m",
     aliases: &["cortex-m0", "cortex-m0+", "cortex-m3", "cortex-m4"],
     registers: &REGISTERS,
+    arguments: &[&["r0"], &["r1"], &["r2"], &["r3"]],
     code_unit: 1,
     data_origin: Address(0),
     core: None,

@@ -24,6 +24,7 @@ pub static MOS_6502: Model = Model {
     name: "6502",
     aliases: &["mos6502"],
     registers: &registers::NAMES,
+    arguments: &[],
     code_unit: 1,
     data_origin: Address(0),
     core: Some(|_| Box::<core::Mos6502>::default()),

@@ -21,6 +21,7 @@ pub static Z80: Model = Model {
     name: "z80",
     aliases: &["z80a", "u880"],
     registers: &registers::INFO,
+    arguments: &[],
     code_unit: 1,
     data_origin: Address(0),
     core: Some(|_| Box::new(core::Z80Core::new())),
