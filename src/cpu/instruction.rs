@@ -1,5 +1,8 @@
 //! An instruction as tools see it: its text, where it can go, and how it can be broken.
 
+/// More bytes than any instruction of our CPUs has.
+pub const LONGEST_INSTRUCTION: u32 = 16;
+
 /// Where control goes after an instruction. Targets are code pointers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {

@@ -19,7 +19,7 @@ mod z80;
 pub use self::core::{Core, Cost, Stop, Trap};
 pub use bus::Bus;
 pub use encoder::{Dialect, Encoder, Scope, Value};
-pub use instruction::{Flow, Instruction, Mutation, MutationKind};
+pub use instruction::{Flow, Instruction, LONGEST_INSTRUCTION, Mutation, MutationKind};
 pub use map::{MemoryMap, Region, RegionKind};
 pub use model::{Model, Register, RegisterInfo};
 

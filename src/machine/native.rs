@@ -2,7 +2,7 @@
 
 use super::log::Log;
 use super::{BuildError, Event, Guard, GuardFault, Machine, SharedObserver, Usage};
-use crate::cpu::{Bus, Core, Cost, MemoryMap, Model, Register, Stop, Trap};
+use crate::cpu::{Bus, Core, Cost, LONGEST_INSTRUCTION, MemoryMap, Model, Register, Stop, Trap};
 use crate::image::{Address, Image};
 
 pub struct Native {
@@ -84,8 +84,8 @@ impl Native {
                 self.log.executed(at);
                 let mut observer = observer.borrow_mut();
                 // A decoder looks a few bytes past its instruction, and that is no use of them.
-                let reads =
-                    self.bus.take_watched_reads().filter(|read| !(at..at + 16).contains(read));
+                let fetched = at..at + LONGEST_INSTRUCTION;
+                let reads = self.bus.take_watched_reads().filter(|read| !fetched.contains(read));
                 reads.for_each(|read| observer.read(read));
                 observer.executed(at, self);
             }

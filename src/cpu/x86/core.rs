@@ -10,7 +10,7 @@ use crate::cpu::{Bus, Core, Cost, Register, RegisterInfo, Stop, Trap};
 use crate::image::Address;
 
 /// The offset that a routine called by the host returns to: the last of its segment.
-const EXIT: u16 = 0xFFFF;
+pub const EXIT: u16 = 0xFFFF;
 
 /// Where a named register lives.
 #[derive(Clone, Copy)]

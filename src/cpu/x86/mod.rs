@@ -25,6 +25,9 @@ mod tests;
 mod threaded;
 mod timing;
 
+#[cfg(feature = "unicorn")]
+pub use self::{core::EXIT, decode::MAX_LENGTH};
+
 use self::core::X86;
 use super::Model;
 use crate::image::Address;

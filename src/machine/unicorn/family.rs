@@ -6,9 +6,7 @@ use super::watch::Engine;
 use crate::cpu::{Model, Trap, cortex_m, x86};
 use crate::image::Address;
 
-/// The offset that an x86 routine called by the host returns to, as on our own core.
-const X86_EXIT: u16 = 0xFFFF;
-/// Where a Cortex-M's does: in the system region, which holds no code.
+/// Where a Cortex-M's routines return to the host: in the system region, which holds no code.
 const ARM_EXIT: u32 = 0xEFFF_FFFE;
 /// The low bit of a Cortex-M's code pointers.
 const THUMB: u32 = 1;
@@ -217,7 +215,7 @@ impl Family {
     /// Enters a routine, and gives the address that it will return to.
     pub fn call(self, engine: &mut Engine<'_>, pointer: u32) -> Result<Address, Trap> {
         let exit = if self.is_x86() {
-            push(engine, X86_EXIT).map(|()| X86_EXIT.into())?
+            push(engine, x86::EXIT).map(|()| x86::EXIT.into())?
         } else {
             set(engine, Arm::LR, ARM_EXIT | THUMB);
             ARM_EXIT

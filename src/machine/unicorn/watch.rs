@@ -8,7 +8,7 @@ use unicorn_engine::{HookType, MemType, Unicorn, uc_error};
 use super::family::Family;
 use super::memory::Memory;
 use super::repairs::{self, Repair};
-use crate::cpu::Trap;
+use crate::cpu::{Trap, x86};
 use crate::image::Address;
 
 /// Unicorn, with what its callbacks share.
@@ -16,9 +16,6 @@ pub type Engine<'a> = Unicorn<'a, Watch>;
 
 /// To Unicorn, a range that ends before it starts is every address.
 pub const EVERYWHERE: (u64, u64) = (1, 0);
-
-/// The most bytes in an instruction. Unicorn gives more for one that it cannot decode.
-const LONGEST: u32 = 15;
 
 /// Why a callback stopped Unicorn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -208,7 +205,8 @@ fn before_instruction(engine: &mut Engine<'_>, address: u64, size: u32) {
     }
     let is_again = at == last.at && (last.is_repeated || last.has_written && !has_pushed);
     let turn = if is_again { Turn::Again } else { Turn::First };
-    let length = if size > LONGEST { 1 } else { size as usize };
+    // Unicorn gives an impossible size for an instruction that it cannot decode.
+    let length = if size as usize > x86::MAX_LENGTH { 1 } else { size as usize };
     // Unicorn ignores a stop inside an IT block, and is asked again until it is out.
     if let Some(why) = watch.pause.or_else(|| watch.admit(at, length, turn).err()) {
         return pause(engine, why);
