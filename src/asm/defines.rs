@@ -94,7 +94,7 @@ impl Defines {
             if arguments.len() != parameters.len() {
                 return Ok(None);
             }
-            let filled = token::rewrite::<Limit>((*definition.text).into(), syntax, |word, _| {
+            let filled = token::rewrite((*definition.text).into(), syntax, |word, _| {
                 let index = parameters.iter().position(|parameter| *parameter == *word);
                 Ok(index.map(|index| Replacement::new(word.len(), &arguments[index])))
             })?;

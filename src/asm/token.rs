@@ -72,11 +72,11 @@ impl<'a> Replacement<'a> {
 }
 
 /// Offers `replace` each token with the text from there on. `None` if it took none.
-pub fn rewrite<'a, E: From<Limit>>(
+pub fn rewrite<'a>(
     text: Text<'a>,
     syntax: Syntax,
-    mut replace: impl FnMut(Text<'a>, Text<'a>) -> Result<Option<Replacement<'a>>, E>,
-) -> Result<Option<String>, E> {
+    mut replace: impl FnMut(Text<'a>, Text<'a>) -> Result<Option<Replacement<'a>>, Limit>,
+) -> Result<Option<String>, Limit> {
     let mut rewritten = String::new();
     let (mut copied, mut at) = (0, 0);
     while at < text.len() {
@@ -88,7 +88,7 @@ pub fn rewrite<'a, E: From<Limit>>(
         };
         rewritten.extend([&text[copied..at], &replacement.text]);
         if rewritten.len() > SIZE_LIMIT {
-            return Err(Limit::Size.into());
+            return Err(Limit::Size);
         }
         at += replacement.length;
         copied = at;

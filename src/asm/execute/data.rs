@@ -149,8 +149,10 @@ impl Assembler {
     }
 
     fn times(&mut self, count: usize, statement: &Statement<'_>, line: &Line) -> Result<(), Halt> {
-        match statement.directive {
-            Some(Directive::Data(Data::Values(_) | Data::Reserve(_) | Data::Binary)) => {}
+        let data = match statement.directive {
+            Some(Directive::Data(data @ (Data::Values(_) | Data::Reserve(_) | Data::Binary))) => {
+                data
+            }
             None if self.pass.encoder.knows(&statement.word) => {
                 self.pass.budget.spend(count.saturating_mul(statement.body.len() + 1))?;
                 return (0..count).try_for_each(|_| self.instruction(statement));
@@ -161,11 +163,11 @@ impl Assembler {
                     .flaw("only an instruction or data can be repeated")
                     .into());
             }
-        }
+        };
         let Some(more) = count.checked_sub(1) else { return Ok(()) };
         // `$` stays at the start of the line, so each copy of data is the same.
         let (address, length) = (self.layout.section().next, self.pass.output.bytes.len());
-        self.operate(statement, line)?;
+        self.data(data, statement, line)?;
         let room = ((self.layout.section().next - address) as usize).saturating_mul(more);
         self.check_room(room, statement.body)?;
         match self.pass.output.bytes[length..].repeat(more) {

@@ -91,15 +91,17 @@ impl Assembler {
         {
             self.error(flaw, line);
         }
-        match statement.directive {
-            Some(Directive::Branch(branch)) => self.branch(branch, &statement, line, conditions),
-            Some(Directive::Control(control)) => self.control(control, &statement, line, rest),
-            _ => self.operate(&statement, line),
-        }
+        self.operate(&statement, line, rest, conditions)
     }
 
-    /// Does a statement that needs no line but its own.
-    pub(super) fn operate(&mut self, statement: &Statement<'_>, line: &Line) -> Result<(), Halt> {
+    /// Hands a statement to whatever does its work.
+    fn operate(
+        &mut self,
+        statement: &Statement<'_>,
+        line: &Line,
+        rest: &mut &[Line],
+        conditions: &mut Conditions,
+    ) -> Result<(), Halt> {
         let Statement { word, body, label, .. } = *statement;
         match statement.directive {
             Some(Directive::Name(Name::Constant)) if label.as_deref() == Some("*") => {
@@ -108,8 +110,9 @@ impl Assembler {
             Some(Directive::Name(name)) => self.name(name, statement, line),
             Some(Directive::Place(place)) => Ok(self.place(place, statement, line)?),
             Some(Directive::Data(data)) => self.data(data, statement, line),
+            Some(Directive::Branch(branch)) => self.branch(branch, statement, line, conditions),
+            Some(Directive::Control(control)) => self.control(control, statement, line, rest),
             Some(Directive::Ignored) => Ok(()),
-            Some(_) => Err(word.flaw(format!("`{word}` needs a line of its own")).into()),
             None if body.is_empty() => Ok(()),
             None => match self.macro_for(statement)? {
                 Some(definition) => self.expand(definition, statement, line),
@@ -155,7 +158,7 @@ impl Assembler {
             .with_help(did_you_mean(&word, self.pass.macros.keys()))
     }
 
-    pub(super) fn parse<'a>(&self, line: &'a Line) -> Statement<'a> {
+    fn parse<'a>(&self, line: &'a Line) -> Statement<'a> {
         Statement::parse(line.text(), self.rules, |word| {
             self.pass.encoder.knows(word) || self.macros_named(word).is_some()
         })
