@@ -31,9 +31,8 @@ struct Stretch {
 
 /// Bytes from one address to the next at an entry.
 fn unit(entry: &Entry<'_>, layout: &Layout) -> usize {
-    let is_reserve = matches!(entry.statement.directive(), Some(Directive::Reserve(_)));
     let is_data = entry.printed.is_some_and(|printed| printed.space == Space::Data);
-    if is_reserve || is_data { 1 } else { layout.unit as usize }
+    if entry.statement.is_reserve() || is_data { 1 } else { layout.unit as usize }
 }
 
 fn stretches(entries: &[Entry<'_>], tables: &[Option<Table>], layout: &Layout) -> Vec<Stretch> {
@@ -50,9 +49,7 @@ fn stretches(entries: &[Entry<'_>], tables: &[Option<Table>], layout: &Layout) -
         let lengths = lengths.map(|length| length.div_ceil(unit(entry, layout)) as u32).collect();
         let is_measured = match entry.statement.operation {
             Operation::Instruction => {
-                let bytes: Vec<_> =
-                    object.cells.iter().map(|cell| cell.known().unwrap_or(0)).collect();
-                object.damage.is_none() && notation::is_whole(&bytes, layout)
+                object.damage.is_none() && notation::is_whole(&object.cells, layout)
             }
             _ => table.is_some(),
         };

@@ -26,8 +26,7 @@ impl Auditor<'_> {
     }
 
     fn meaning(&self, index: usize) -> Option<Instruction> {
-        let entry = &self.entries[index];
-        notation::whole(&entry.bytes(self.layout)?, entry.here(self.layout), self.layout)
+        self.entries[index].meaning(self.layout)
     }
 
     /// The reading in which some edits are made to an entry, and it has these bytes.

@@ -122,7 +122,7 @@ impl Judge<'_> {
         let is_cut =
             shown < length && (shown >= shortest || table.count > 1) && entry.room != Some(shown);
         let is_padded = shown == length.next_multiple_of(self.layout.unit as usize);
-        let is_reserve = matches!(statement.directive(), Some(Directive::Reserve(_)));
+        let is_reserve = statement.is_reserve();
         let differences = table.differences(cells);
         let filled = |(at, byte): (usize, Option<u8>)| {
             byte.or(cells.get(at).and_then(|cell| cell.known())).unwrap_or(0)

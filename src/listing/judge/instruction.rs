@@ -129,7 +129,7 @@ impl Judge<'_> {
     ) -> Comparison {
         let (layout, here) = (self.layout, entry.here(self.layout));
         let cells = entry.object.in_memory(here);
-        let bytes = cells.iter().map(|cell| cell.known().unwrap_or(0)).collect();
+        let bytes = Cell::zero_filled(&cells);
         let printed = Printed { layout, here, cells, bytes, meaning: OnceCell::new() };
         let text = notation::spelling(&self.symbols.expand(&statement.body, index), layout);
         let attempt = |text: &str| {

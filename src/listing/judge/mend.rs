@@ -74,10 +74,7 @@ impl Judge<'_> {
         if code.len() > LONGEST {
             return None;
         }
-        let meaning = entry
-            .bytes(self.layout)
-            .and_then(|bytes| notation::whole(&bytes, entry.here(self.layout), self.layout));
-        let meaning = meaning.map(|meaning| meaning.text).unwrap_or_default();
+        let meaning = entry.meaning(self.layout).map(|meaning| meaning.text).unwrap_or_default();
         let mut changes: Vec<(usize, usize, String)> = Vec::new();
         for (at, word) in notation::words(&code) {
             if !matches!(reach, Reach::Name(name) if name != word) && word.len() <= 32 {

@@ -9,7 +9,7 @@ mod intel8080;
 mod masm;
 mod mos;
 
-use super::read::{Layout, Radix};
+use super::read::{Cell, Layout, Radix};
 use crate::cpu::{Dialect, Instruction};
 
 /// A name that stands for a value which the listing does not give.
@@ -79,9 +79,9 @@ pub fn whole(bytes: &[u8], here: i64, layout: &Layout) -> Option<Instruction> {
         .then_some(instruction)
 }
 
-/// Whether `bytes` are one instruction.
-pub fn is_whole(bytes: &[u8], layout: &Layout) -> bool {
-    whole(bytes, 0, layout).is_some()
+/// Whether `cells` are one instruction, with 0 for any that is not known.
+pub fn is_whole(cells: &[Cell], layout: &Layout) -> bool {
+    whole(&Cell::zero_filled(cells), 0, layout).is_some()
 }
 
 /// Whether `bytes` start with a prefix of the 80386, which assemblers use unless told not to.

@@ -4,7 +4,7 @@ use super::columns::order_of;
 use super::{
     ByteOrder, Cell, Directive, Layout, Object, Operation, PrintedAddress, Row, Splitter, Statement,
 };
-use crate::cpu::Dialect;
+use crate::cpu::{Dialect, Instruction};
 use crate::diagnostic::{SourceFile, Text};
 use crate::listing::notation;
 
@@ -64,10 +64,9 @@ impl<'a> Entry<'a> {
 
     /// Whether it takes up memory. DASM shows an equate's value as if it were bytes.
     pub fn takes_memory(&self) -> bool {
-        let is_reserve = matches!(self.statement.directive(), Some(Directive::Reserve(_)));
         let can =
             self.statement.directive().is_none_or(|it| it.is_data() || it == Directive::Other);
-        self.printed.is_some() && can && (is_reserve || !self.object.is_absent())
+        self.printed.is_some() && can && (self.statement.is_reserve() || !self.object.is_absent())
     }
 
     /// Its code pointer.
@@ -78,6 +77,11 @@ impl<'a> Entry<'a> {
     /// Its bytes, if every one is known.
     pub fn bytes(&self, layout: &Layout) -> Option<Vec<u8>> {
         self.object.in_memory(self.here(layout)).into_iter().map(Cell::known).collect()
+    }
+
+    /// The instruction that its bytes hold, if every one is known.
+    pub fn meaning(&self, layout: &Layout) -> Option<Instruction> {
+        notation::whole(&self.bytes(layout)?, self.here(layout), layout)
     }
 
     fn is_sourceless(&self) -> bool {

@@ -25,6 +25,11 @@ impl Cell {
     pub fn known(self) -> Option<u8> {
         if let Self::Known(byte) = self { Some(byte) } else { None }
     }
+
+    /// The bytes of `cells`, with 0 for any that is not known.
+    pub fn zero_filled(cells: &[Self]) -> Vec<u8> {
+        cells.iter().map(|cell| cell.known().unwrap_or(0)).collect()
+    }
 }
 
 /// How well a word passes for part of an object column.

@@ -1,7 +1,7 @@
 //! How well a split of a line into bytes and source reads.
 
 use super::object::Quality;
-use super::{Cell, Directive, Layout, Operation, Row};
+use super::{Directive, Layout, Operation, Row};
 use crate::listing::notation;
 
 /// The score of a split that leaves a known operation, with nothing for or against it.
@@ -69,8 +69,7 @@ fn fit(row: &Row<'_>, layout: &Layout) -> i32 {
         }
         Operation::Directive(Directive::Values(width)) if object.len() == listed(width) => true,
         Operation::Instruction if object.damage.is_none() => {
-            let byte = |cell: &Cell| cell.known().unwrap_or(0);
-            notation::is_whole(&object.cells.iter().map(byte).collect::<Vec<_>>(), layout)
+            notation::is_whole(&object.cells, layout)
         }
         _ => return 0,
     };

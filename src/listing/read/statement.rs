@@ -119,6 +119,11 @@ impl<'a> Statement<'a> {
         self.directive().is_some_and(Directive::is_data)
     }
 
+    /// Whether it sets memory aside.
+    pub fn is_reserve(&self) -> bool {
+        matches!(self.directive(), Some(Directive::Reserve(_)))
+    }
+
     /// The label that it is, if it is one name and no more.
     pub fn lone_name(&self) -> Option<Text<'a>> {
         let is_lone = self.label.is_none() && !self.body.contains(char::is_whitespace);
