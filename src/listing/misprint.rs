@@ -30,6 +30,18 @@ pub struct Reading {
     pub cost: usize,
 }
 
+impl Reading {
+    /// The reading in which `span` says `text`, and no byte changes.
+    pub(super) fn replacing(span: Span, text: String) -> Self {
+        Self {
+            text: format!("`{text}`"),
+            edits: vec![Edit { span, text }],
+            patches: Vec::new(),
+            cost: 0,
+        }
+    }
+}
+
 /// New text for a span of the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {

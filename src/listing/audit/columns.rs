@@ -296,14 +296,9 @@ impl Auditor<'_> {
             monitor.span(),
             "bytes and source agree with each other",
         );
-        let edits = vec![Edit { span: monitor.span(), text: meaning.clone() }];
-        let reading = Reading { text: format!("`{meaning}`"), edits, patches: Vec::new(), cost: 0 };
-        Some(self.misprint(
-            index,
-            format!("the disassembly is `{monitor}`, but the bytes mean `{meaning}`"),
-            diagnostic,
-            vec![reading],
-        ))
+        let summary = format!("the disassembly is `{monitor}`, but the bytes mean `{meaning}`");
+        let reading = Reading::replacing(monitor.span(), meaning);
+        Some(self.misprint(index, summary, diagnostic, vec![reading]))
     }
 }
 

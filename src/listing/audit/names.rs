@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::listing::judge::{Judge, Mend, Reach, Verdict};
 use crate::listing::read::Directive;
 use crate::listing::symbols::{Meaning, Symbols};
-use crate::listing::{Edit, Misprint, Reading, glyphs};
+use crate::listing::{Misprint, Reading, glyphs};
 
 /// A listing that defines this many names for each that it does not is taken to be whole.
 const WHOLE: usize = 10;
@@ -155,8 +155,7 @@ impl Auditor<'_> {
             Diagnostic::error(format!("`{label}` is never used, and `{name}` never defined"))
                 .at(self.file, label.span(), format!("this has the value of `{name}`"))
                 .at(self.file, self.entries[user].statement.body.span(), "its first use");
-        let edits = vec![Edit { span: label.span(), text: name.to_owned() }];
-        let reading = Reading { text: format!("`{name}`"), edits, patches: Vec::new(), cost: 0 };
+        let reading = Reading::replacing(label.span(), name.to_owned());
         self.misprint(
             index,
             format!("`{label}` is defined where other lines use `{name}`"),
@@ -212,7 +211,6 @@ impl Auditor<'_> {
             [b'0'..=b'9', .., b'h' | b'H'] => format!("0{value:X}H"),
             _ => value.to_string(),
         };
-        let edits = vec![Edit { span: operands.span(), text: text.clone() }];
-        Some(Reading { text: format!("`{text}`"), edits, patches: Vec::new(), cost: 0 })
+        Some(Reading::replacing(operands.span(), text))
     }
 }

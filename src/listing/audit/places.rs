@@ -3,7 +3,7 @@
 use super::Auditor;
 use super::addresses::Slip;
 use crate::diagnostic::Diagnostic;
-use crate::listing::{Edit, Misprint, Reading};
+use crate::listing::{Misprint, Reading};
 
 impl Auditor<'_> {
     /// The misprint that a slip is, unless it echoes one of `known`, which are in order of line.
@@ -49,12 +49,7 @@ impl Auditor<'_> {
                     digits.span(),
                     &evidence,
                 );
-                let reading = right.map(|text| Reading {
-                    text: format!("`{text}`"),
-                    edits: vec![Edit { span: digits.span(), text }],
-                    patches: Vec::new(),
-                    cost: 0,
-                });
+                let reading = right.map(|text| Reading::replacing(digits.span(), text));
                 Some(self.misprint(
                     index,
                     format!("the address is {digits}, but {evidence}"),
