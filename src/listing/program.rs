@@ -32,7 +32,7 @@ pub struct Piece {
 }
 
 /// All that is needed to make an image.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Program {
     pub pieces: Vec<Piece>,
     pub symbols: Vec<(String, i64)>,

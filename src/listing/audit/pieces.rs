@@ -7,18 +7,19 @@ use crate::image::{Address, Content};
 use crate::listing::evaluate::{Evaluator, Worth};
 use crate::listing::judge::Verdict;
 use crate::listing::program::{Piece, Program};
-use crate::listing::read::{Cell, Directive, Operation, Space};
+use crate::listing::read::{Cell, Directive, Entry, Operation, Space};
 use crate::listing::symbols::{Meaning, Symbols};
 use crate::listing::{Misprint, Patch};
 
 impl Auditor<'_> {
     /// The origin, in a listing whose addresses leave it out.
     pub(super) fn omitted_origin(&self) -> Option<u32> {
-        let entries = self.entries.iter().enumerate().filter(|_| self.layout.omits_origin());
-        let (index, entry) = entries
-            .into_iter()
-            .find(|(_, entry)| entry.statement.directive() == Some(Directive::Origin))?;
-        let operands = self.symbols.expand(&entry.statement.operands, index);
+        if !self.layout.omits_origin() {
+            return None;
+        }
+        let is_origin = |entry: &Entry<'_>| entry.statement.directive() == Some(Directive::Origin);
+        let index = self.entries.iter().position(is_origin)?;
+        let operands = self.symbols.expand(&self.entries[index].statement.operands, index);
         match Evaluator::new(&self.symbols, self.layout, index, None)
             .worth(operands.as_ref().into())
         {
@@ -46,7 +47,7 @@ impl Auditor<'_> {
 
     pub(super) fn into_program(mut self, misprints: &[Misprint]) -> Program {
         let disputed: HashSet<usize> = misprints.iter().map(|misprint| misprint.line).collect();
-        let mut program = Program::default();
+        let mut pieces = Vec::new();
         let tables = std::mem::take(&mut self.tables);
         for (index, (entry, table)) in self.entries.iter().zip(tables).enumerate() {
             let is_program = entry.printed.is_some_and(|printed| printed.space == Space::Program);
@@ -68,7 +69,7 @@ impl Auditor<'_> {
                 }
             });
             let is_code = entry.statement.operation == Operation::Instruction;
-            program.pieces.push(Piece {
+            pieces.push(Piece {
                 line: entry.line,
                 address: Address(address.wrapping_mul(self.layout.unit).wrapping_add(self.origin)),
                 content: if is_code { Content::Code } else { Content::Data },
@@ -87,6 +88,6 @@ impl Auditor<'_> {
                 Meaning::Value(value) => Some((definition.name.to_string(), value)),
                 _ => None,
             });
-        Program { symbols: values.collect(), ..program }
+        Program { pieces, symbols: values.collect() }
     }
 }

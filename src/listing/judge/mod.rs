@@ -44,12 +44,12 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    fn of(verdict: Verdict) -> Self {
-        Self { verdict, notes: Notes::default(), votes: Vec::new() }
-    }
-
     fn unchecked(reason: impl Into<String>) -> Self {
-        Self::of(Verdict::Unchecked(reason.into()))
+        Self {
+            verdict: Verdict::Unchecked(reason.into()),
+            notes: Notes::default(),
+            votes: Vec::new(),
+        }
     }
 
     /// Whether statement and bytes agree.
