@@ -10,6 +10,18 @@ pub fn decode(bytes: &[u8]) -> String {
     text
 }
 
+/// `text` with the line ends and the encoding of `original`, as far as it can have them. UTF-16
+/// becomes UTF-8.
+pub fn encode_like(text: &str, original: &[u8]) -> Vec<u8> {
+    let encoding = Encoding::of(original);
+    let old = encoding.characters(original);
+    let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| old.contains(end));
+    let text = text.replace('\n', line_end.unwrap_or("\n"));
+    let is_latin1 = matches!(encoding, Encoding::Bytes) && str::from_utf8(original).is_err();
+    let latin1 = || text.chars().map(|character| u8::try_from(character).ok()).collect();
+    is_latin1.then(latin1).flatten().unwrap_or_else(|| text.into_bytes())
+}
+
 /// How a file's characters are stored.
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -31,10 +43,14 @@ impl Encoding {
 
     /// The text in `bytes`, with plain line ends and spaces.
     pub fn decode(self, bytes: &[u8]) -> String {
-        cleaned(&match self {
+        cleaned(&self.characters(bytes))
+    }
+
+    fn characters(self, bytes: &[u8]) -> String {
+        match self {
             Self::Bytes => utf8_or_latin1(bytes),
             Self::Utf16(unit) => utf16(bytes, unit),
-        })
+        }
     }
 
     /// How many of `bytes` can be decoded before the next are known: all but a character or a
@@ -92,7 +108,7 @@ fn utf8_or_latin1(bytes: &[u8]) -> String {
 mod tests {
     use proptest::prelude::{any, prop_assert, proptest};
 
-    use super::decode;
+    use super::{decode, encode_like};
     use crate::testing::seeded;
 
     #[test]
@@ -104,6 +120,16 @@ mod tests {
         let cpm = b"nop ; caf\xE9\rret\r\x1A\x1A";
         for saved in [windows.as_bytes(), &little, &little[2..], &big, cpm] {
             assert_eq!(decode(saved), clean);
+        }
+    }
+
+    #[test]
+    fn a_copy_has_the_line_ends_of_its_original_in_any_encoding() {
+        for saved in ["nop\nret\n", "nop\r\nret\r\n", "nop\rret\r"] {
+            let wide: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            for original in [saved.as_bytes(), &wide] {
+                assert_eq!(encode_like(&decode(original), original), saved.as_bytes());
+            }
         }
     }
 

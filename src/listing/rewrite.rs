@@ -2,6 +2,7 @@
 
 use super::Edit;
 use crate::diagnostic::{SourceFile, Text};
+use crate::files::encode_like;
 
 /// `text` with those of `edits` that lie within it. Where there are spaces to spare, what follows
 /// an edit keeps its column.
@@ -38,12 +39,5 @@ pub fn rewrite<'a>(
     original: &[u8],
     edits: impl IntoIterator<Item = &'a Edit>,
 ) -> Vec<u8> {
-    let mut text = edited(file.text(), edits);
-    if original.windows(2).any(|pair| pair == b"\r\n") {
-        text = text.replace('\n', "\r\n");
-    }
-    let is_latin1 =
-        str::from_utf8(original).is_err() && !original.iter().take(4).any(|&byte| byte == 0);
-    let latin1 = || text.chars().map(|character| u8::try_from(character).ok()).collect();
-    is_latin1.then(latin1).flatten().unwrap_or_else(|| text.into_bytes())
+    encode_like(&edited(file.text(), edits), original)
 }
