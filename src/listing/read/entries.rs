@@ -203,6 +203,8 @@ impl<'a> Reader<'a, '_> {
         let offset = offset.map(|offset| offset as usize * layout.unit as usize);
         match (row.address, offset) {
             (Some(_), Some(offset)) if offset == shown => {}
+            // NASM gives a count that its row has no room for the address of that row again.
+            (Some(_), Some(offset)) if offset < shown && row.hex[0].starts_with("<rep") => {}
             // 64tass leaves out rows that repeat.
             (Some(address), Some(offset))
                 if address.prefix == ">" && (shown..shown + MOST_SKIPPED).contains(&offset) =>

@@ -72,6 +72,23 @@ fn each_dialect_is_read_as_printed_with_collapsed_spaces_and_in_lower_case() {
 }
 
 #[test]
+fn nasm_s_count_of_repeats_may_stand_on_a_row_of_its_own() {
+    // As NASM 2.16 prints it.
+    let audit = audited(
+        "\
+1 00000000 B90B00                  mov cx, 11
+2 00000003 010203040506070809-     times 3 db 1,2,3,4,5,6,7,8,9
+2 00000003 <rep 3h>
+3 0000001E 010002000300040005-     times 2 dw 1,2,3,4,5,6,7,8
+3 00000027 00060007000800-
+3 00000027 <rep 2h>
+4 0000003E C3                      ret
+",
+    );
+    assert_eq!((summaries(&audit), audit.tally().checked), (vec![], 7));
+}
+
+#[test]
 fn a_listing_written_with_its_likeliest_readings_has_no_misprints() {
     for (name, text) in fixtures() {
         let audit = audited(&text);
