@@ -172,7 +172,12 @@ impl Object {
         self.word_count += 1;
         let count = marks.strip_prefix("<rep ").map(|count| count.trim_end_matches(['h', '>']));
         let count = count.and_then(|count| usize::from_str_radix(count, 16).ok());
-        if let Some(count @ 1..) = count.filter(|n| n.saturating_mul(self.len()) <= MOST_REPEATED) {
+        let size = self.len().max(self.offsets.len()).max(1);
+        if let Some(count @ 1..) = count.filter(|n| n.saturating_mul(size) <= MOST_REPEATED) {
+            let (once, length) = (std::mem::take(&mut self.offsets), self.len());
+            for copy in 0..count {
+                self.offsets.extend(once.iter().map(|offset| copy * length + offset));
+            }
             self.cells = self.cells.repeat(count);
             self.places.resize(self.cells.len(), None);
         }

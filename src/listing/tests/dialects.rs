@@ -4,6 +4,7 @@ use std::fs;
 
 use super::{ENGINES, assemble, audited, collapsed, summaries};
 use crate::files::decode;
+use crate::image::Address;
 use crate::listing::{Column, Standing, rewrite};
 
 /// Each fixture's name and text.
@@ -86,6 +87,20 @@ fn nasm_s_count_of_repeats_may_stand_on_a_row_of_its_own() {
 ",
     );
     assert_eq!((summaries(&audit), audit.tally().checked), (vec![], 7));
+}
+
+#[test]
+fn each_repeat_of_a_pointer_gains_the_origin_that_nasm_leaves_out() {
+    let audit = audited(
+        "\
+1                                  org 100h
+2 00000000 B8[0400]                start: mov ax, table
+3 00000003 C3                      ret
+4 00000004 [0000]<rep 3h>          table: times 3 dw start
+",
+    );
+    let bytes = audit.image(Column::Hex).unwrap().bytes(Address(0x100), 10);
+    assert_eq!(hex::encode_upper(bytes), "B80401C3000100010001");
 }
 
 #[test]

@@ -24,6 +24,11 @@ fn exercise(text: &str, model: Option<&'static crate::cpu::Model>) {
     let _ = [Column::Hex, Column::Source].map(|column| audit.image(column));
 }
 
+#[test]
+fn a_vast_count_of_no_bytes_is_not_written_out() {
+    exercise("1 00000000 C3  ret\n2 00000001 <rep FFFFFFFFFFFFh>  times 1 db 0\n", None);
+}
+
 proptest! {
     #![proptest_config(seeded(96))]
 
