@@ -73,6 +73,11 @@ impl Model {
         self.arguments.get(index)?.iter().map(|name| self.register(name)).collect()
     }
 
+    /// The instruction that `bytes` start with, when they lie at an address.
+    pub fn instruction(&self, bytes: &[u8], at: Address) -> Option<Instruction> {
+        (self.decode)(bytes, at.0 / self.code_unit)
+    }
+
     /// An address as this CPU's listings write it: AVR code in words, AVR data from 0.
     pub fn listed(&self, at: Address) -> Address {
         if self.data_origin.0 > 0 && at >= self.data_origin {

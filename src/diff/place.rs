@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::coverage::LONGEST_INSTRUCTION;
+use crate::cpu::LONGEST_INSTRUCTION;
 use crate::engine::Program;
 use crate::image::Address;
 
@@ -30,8 +30,7 @@ impl Place {
             let text = origin.line.text().split_whitespace().collect::<Vec<_>>().join(" ");
             return Self { address, line, symbol: None, text };
         }
-        let instruction =
-            (model.decode)(&program.image.bytes(real, LONGEST_INSTRUCTION), at.0 / model.code_unit);
+        let instruction = model.instruction(&program.image.bytes(real, LONGEST_INSTRUCTION), at);
         let text = instruction.map(|known| known.text).unwrap_or_default();
         let symbol = program.image.labels.describe(real, model.code_unit);
         Self { address, line: None, symbol, text }

@@ -18,7 +18,7 @@ use std::rc::Rc;
 pub use emulator::Emulator;
 pub use fault::{Guard, GuardFault};
 
-use crate::cpu::{Cost, MemoryMap, Model, Register, Trap};
+use crate::cpu::{Cost, LONGEST_INSTRUCTION, MemoryMap, Model, Register, Trap};
 use crate::image::{Address, Image};
 
 /// Why a machine could not be built.
@@ -125,6 +125,15 @@ pub trait Machine {
 
     /// Copies memory out. No guard applies, but there must be memory.
     fn read(&self, start: Address, into: &mut [u8]) -> Result<(), Trap>;
+
+    /// Enough bytes to decode the instruction at an address, or as many as there is memory for.
+    fn code_at(&self, at: Address) -> Vec<u8> {
+        let byte = |offset| {
+            let mut byte = [0];
+            self.read(at + offset, &mut byte).ok().map(|()| byte[0])
+        };
+        (0..LONGEST_INSTRUCTION).map_while(byte).collect()
+    }
 
     /// The bytes at a data pointer, if they can be had without a copy.
     fn lend(&self, _pointer: u32, _length: usize) -> Option<&[u8]> {

@@ -7,9 +7,9 @@
 use std::collections::BTreeSet;
 
 use super::{Focused, Neighbourhood, Scores, passes};
-use crate::cpu::MutationKind;
+use crate::cpu::{LONGEST_INSTRUCTION, MutationKind};
 use crate::diff::Limit;
-use crate::diff::coverage::{Coverage, LONGEST_INSTRUCTION};
+use crate::diff::coverage::Coverage;
 use crate::diff::mutate::{Change, Mutant, patched, undoings};
 use crate::diff::probe::{Case, Outcome, Probe};
 use crate::engine::{Blueprint, Program};
@@ -144,8 +144,7 @@ fn lines(
 ) -> BTreeSet<(Address, Vec<u8>)> {
     let Program { image, model, .. } = program;
     let line = |at: Address| {
-        let decoded =
-            || (model.decode)(&image.bytes(at, LONGEST_INSTRUCTION), at.0 / model.code_unit);
+        let decoded = || model.instruction(&image.bytes(at, LONGEST_INSTRUCTION), at);
         let written = image.origin(at).map(|origin| (origin.address, origin.length));
         let (at, length) = written.or_else(|| Some((at, decoded()?.length as u32)))?;
         Some((at, image.bytes(at, length)))

@@ -13,9 +13,6 @@ use crate::engine::Program;
 use crate::image::{Address, Content};
 use crate::machine::{Machine, Observer};
 
-/// More bytes than any instruction of our CPUs has.
-pub const LONGEST_INSTRUCTION: u32 = 16;
-
 /// How often one instruction ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {
@@ -109,13 +106,7 @@ impl Recorder {
 impl Observer for Recorder {
     fn executed(&mut self, at: Address, machine: &dyn Machine) {
         let counter = self.counters.entry(at).or_insert_with(|| {
-            let read = |offset| {
-                let mut byte = [0];
-                machine.read(at + offset, &mut byte).ok().map(|()| byte[0])
-            };
-            let bytes: Vec<u8> = (0..LONGEST_INSTRUCTION).map_while(read).collect();
-            let model = machine.model();
-            let instruction = (model.decode)(&bytes, at.0 / model.code_unit);
+            let instruction = machine.model().instruction(&machine.code_at(at), at);
             let branch = instruction.filter(|known| matches!(known.flow, Flow::Branch(_)));
             let next = at + branch.as_ref().map_or(0, |branch| branch.length as u32);
             Counter { site: Site { runs: 0, taken: branch.map(|_| 0) }, next, has_gone: [false; 2] }

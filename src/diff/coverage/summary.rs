@@ -31,8 +31,7 @@ impl Summary {
         let mut sites: BTreeMap<Address, Site> = BTreeMap::new();
         for origin in program.image.origins().filter(|origin| origin.content == Content::Code) {
             let bytes = program.image.bytes(origin.address, origin.length);
-            let instruction =
-                (program.model.decode)(&bytes, origin.address.0 / program.model.code_unit);
+            let instruction = program.model.instruction(&bytes, origin.address);
             let is_branch = instruction.is_some_and(|known| matches!(known.flow, Flow::Branch(_)));
             sites.insert(origin.address, Site { runs: 0, taken: is_branch.then_some(0) });
         }

@@ -1,7 +1,7 @@
 //! The faults that can be planted in a program.
 
-use crate::cpu::MutationKind;
-use crate::diff::coverage::{Coverage, LONGEST_INSTRUCTION};
+use crate::cpu::{LONGEST_INSTRUCTION, MutationKind};
+use crate::diff::coverage::Coverage;
 use crate::engine::{Blueprint, Program};
 use crate::image::Address;
 
@@ -29,7 +29,7 @@ impl Mutant {
     /// What it makes of its place: "becomes `jne 0x120`".
     pub fn describe(&self, program: &Program) -> String {
         let model = program.model;
-        match (self.change, (model.decode)(&self.bytes, self.at.0 / model.code_unit)) {
+        match (self.change, model.instruction(&self.bytes, self.at)) {
             (Change::Code(MutationKind::Drop), _) => "is dropped".to_owned(),
             (Change::Code(_), Some(instruction)) => format!("becomes `{}`", instruction.text),
             _ => {

@@ -5,7 +5,7 @@ use iced_x86::{
     RflagsBits,
 };
 
-use crate::cpu::{Model, x86};
+use crate::cpu::Model;
 use crate::machine::Machine;
 
 /// Each status flag as iced-x86 numbers it, and its bit in FLAGS.
@@ -70,11 +70,7 @@ impl Upcoming {
     /// The next instruction of a machine.
     pub fn of(machine: &dyn Machine) -> Self {
         let (model, pc): (&Model, _) = (machine.model(), machine.pc());
-        let byte = |offset| {
-            let mut byte = [0];
-            machine.read(pc + offset, &mut byte).ok().map(|()| byte[0])
-        };
-        let bytes: Vec<u8> = (0..x86::MAX_LENGTH as u32).map_while(byte).collect();
+        let bytes = machine.code_at(pc);
         let instruction = Decoder::new(16, &bytes, DecoderOptions::NO_INVALID_CHECK).decode();
         let value = |register: Register| {
             let known = model.register(&format!("{register:?}")).filter(|_| register.is_gpr());
