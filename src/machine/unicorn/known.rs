@@ -6,6 +6,7 @@ use iced_x86::{
 };
 
 use crate::cpu::Model;
+use crate::image::Address;
 use crate::machine::Machine;
 
 /// Each status flag as iced-x86 numbers it, and its bit in FLAGS.
@@ -33,6 +34,8 @@ pub enum Known {
     DecimalAdjust,
     Lock,
     DelayedStep,
+    SteppedInterrupt,
+    SelfOverwrite,
 }
 
 impl Known {
@@ -52,6 +55,10 @@ impl Known {
             Self::AsciiAdjust => "AAA and AAS carry from AL into AH only on later CPUs",
             Self::DecimalAdjust => "an 8086 adjusts a number that is not decimal in its own way",
             Self::DelayedStep => "our core does not put off a single-step trap after a load of SS",
+            Self::SelfOverwrite => "it overwrites itself, and Unicorn reads it anew before it ends",
+            Self::SteppedInterrupt => {
+                "an 8086 takes a single-step trap after INT, and later CPUs do not"
+            }
             Self::Lock => "later CPUs refuse LOCK on most instructions",
         }
     }
@@ -60,6 +67,8 @@ impl Known {
 /// An instruction that is about to run.
 pub struct Upcoming {
     instruction: Instruction,
+    at: Address,
+    bytes: Vec<u8>,
     is_documented: bool,
     wraps: bool,
     is_single_step: bool,
@@ -87,9 +96,11 @@ impl Upcoming {
         Self {
             instruction,
             is_documented: (model.decode)(&bytes, 0).is_some(),
-            wraps: operand_wraps || ends_beyond(ip.into(), instruction.len() + 1),
+            wraps: operand_wraps || ends_beyond(ip.into(), instruction.len()),
             is_single_step: model.register("tf").is_some_and(|flag| machine.register(flag) != 0),
             cl: value(Register::CL) as u32,
+            at: pc,
+            bytes,
         }
     }
 
@@ -114,6 +125,13 @@ impl Upcoming {
             Mnemonic::Int | Mnemonic::Int3 | Mnemonic::Into if unsettled != 0 => {
                 Known::UndefinedFlag
             }
+            Mnemonic::Int | Mnemonic::Int3 | Mnemonic::Into if self.is_single_step => {
+                Known::SteppedInterrupt
+            }
+            // The trap pushes FLAGS.
+            _ if self.is_single_step && self.undefined_after(unsettled) != 0 => {
+                Known::UndefinedFlag
+            }
             Mnemonic::Push if instruction.op0_register() == Register::SP => Known::PushSp,
             _ if self.is_shift_by_cl() && self.cl >= 32 => Known::ShiftCount,
             Mnemonic::Mov | Mnemonic::Pop
@@ -128,6 +146,11 @@ impl Upcoming {
             Mnemonic::Daa | Mnemonic::Das => Known::DecimalAdjust,
             _ => return None,
         })
+    }
+
+    /// Whether `machine` no longer holds it, now that it has run.
+    pub fn has_overwritten_itself(&self, machine: &dyn Machine) -> bool {
+        !machine.code_at(self.at).starts_with(&self.bytes[..self.instruction.len()])
     }
 
     /// Whether it can raise a divide error.

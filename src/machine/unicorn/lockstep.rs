@@ -130,8 +130,10 @@ impl Follower {
         } else if self.parting.is_none() {
             // A divide error shows in where each goes, or in the address that each pushes.
             let has_failed = self.is_lost || top != old_top || self.ending.is_some();
-            let known = upcoming.reason(unsettled);
-            let known = known.or((upcoming.divides() && has_failed).then_some(Known::DivideError));
+            let known = upcoming
+                .reason(unsettled)
+                .or((upcoming.divides() && has_failed).then_some(Known::DivideError))
+                .or(upcoming.has_overwritten_itself(native).then_some(Known::SelfOverwrite));
             differences.truncate(MOST_SHOWN);
             self.part(at, differences, known);
         }

@@ -93,6 +93,14 @@ pub fn after_a_stop(engine: &mut Engine<'_>) {
     }
 }
 
+/// Whether an x86 has run off the end of its code segment, on its way from `last` to `at`. IP
+/// wraps only when Unicorn is started again, so a free run would not repeat a stepped one.
+#[inline]
+pub fn has_left_segment(engine: &Engine<'_>, last: Address, at: Address) -> bool {
+    // Segments end with a paragraph, and reading a register is slow.
+    (last.0 ^ at.0) & 0x10 != 0 && get(engine, X86::EIP) > 0xFFFF
+}
+
 /// Takes an IT block's progress out of CPSR, where it would apply to the next block too.
 #[inline]
 pub fn clear_it_state(engine: &mut Engine<'_>) {

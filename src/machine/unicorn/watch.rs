@@ -198,15 +198,22 @@ pub fn settle_stack(engine: &mut Engine<'_>) -> bool {
 #[inline]
 fn before_instruction(engine: &mut Engine<'_>, address: u64, size: u32) {
     let has_pushed = settle_stack(engine);
-    let watch = engine.get_data_mut();
+    let watch = engine.get_data();
     let (at, last) = (watch.memory.wrap(address), watch.current);
-    if last.repair.is_some_and(Repair::needs_a_stop) {
+    if last.repair.is_some_and(Repair::needs_a_stop)
+        || watch.family.is_x86() && repairs::has_left_segment(engine, last.at, at)
+    {
         return pause(engine, Pause::Stepped);
     }
+    let watch = engine.get_data_mut();
     let is_again = at == last.at && (last.is_repeated || last.has_written && !has_pushed);
     let turn = if is_again { Turn::Again } else { Turn::First };
-    // Unicorn gives an impossible size for an instruction that it cannot decode.
-    let length = if size as usize > x86::MAX_LENGTH { 1 } else { size as usize };
+    let mut length = size as usize;
+    if length > x86::MAX_LENGTH {
+        // Unicorn cannot decode it, perhaps because a mirror's later bytes are out of date.
+        _ = watch.memory.admit_read(at, x86::MAX_LENGTH);
+        length = 1;
+    }
     // Unicorn ignores a stop inside an IT block, and is asked again until it is out.
     if let Some(why) = watch.pause.or_else(|| watch.admit(at, length, turn).err()) {
         return pause(engine, why);

@@ -164,6 +164,27 @@ fn restoring_brings_back_registers_code_and_unwritten_ram() {
 }
 
 #[test]
+fn code_runs_from_a_mirror_whatever_was_there_before() {
+    // The mirror first holds the same opcode with an operand that no x86 has.
+    let source = "mov word [0x10], 0xC08D|mov ax, [0x2010]|mov word [0x10], 0x078D|\
+                  mov byte [0x12], 0xC3|mov bx, 7|jmp 0x2010";
+    for emulator in GUARDED {
+        let mut machine = called(emulator, source);
+        assert_eq!((machine.run(), get(&*machine, "ax")), (Ok(Event::Returned), 7), "{emulator:?}");
+    }
+}
+
+#[test]
+fn the_instruction_pointer_wraps_round_its_segment() {
+    // The segment ends at 10Fh, and starts where there is no memory.
+    let source = "jmp 0xF011:0xFFFF|times 10 db 0|nop|hlt";
+    for emulator in GUARDED {
+        let guard = called(emulator, source).run().unwrap_err().guard;
+        assert_eq!(guard, Guard::Trap(Trap::UnmappedFetch(Address(0xF0110))), "{emulator:?}");
+    }
+}
+
+#[test]
 fn a_386_has_wide_registers() {
     // shl eax, 16
     let mut machine = called_on(&I386, Emulator::Unicorn, "db 0x66, 0xC1, 0xE0, 16|ret");
@@ -178,6 +199,11 @@ fn a_disagreement_names_the_instruction_from_which_the_two_stay_apart() {
         ("pushf|pop ax|ret", 0x100, "top four bits"),
         ("inc ax|mov cl, 32|shl ax, cl|ret", 0x103, "all of CL"),
         ("nop|db 0x60, 0x61|ret", 0x101, "another meaning"),
+        (
+            "mov di, fill|mov al, 0x90|mov cx, 2|fill: rep stosb|mov ax, cx|ret",
+            0x108,
+            "overwrites itself",
+        ),
     ];
     for (source, at, reason) in cases {
         let mut machine = observed(Emulator::Both, source);

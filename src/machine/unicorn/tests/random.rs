@@ -119,8 +119,8 @@ fn run_in_lock_step(programs: u64) {
             // Unicorn must come to the same state when it does not stop after each instruction.
             prepare(&mut free, seed);
             free.set_budget(u64::MAX);
-            free.run_for((follower.unicorn.cost() - before).instructions).unwrap();
-            if state(&free) != state(&follower.unicorn) {
+            let outcome = free.run_for((follower.unicorn.cost() - before).instructions);
+            if outcome.is_err() || state(&free) != state(&follower.unicorn) {
                 unknown.push(format!("seed {seed}: a free run differs"));
             }
         }
