@@ -169,6 +169,28 @@ pub fn castling(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
+/// Only Black may castle. White's king is away from home, with a rook of its own at one end of an
+/// open rank, and men on the side files of the ranks beside it.
+pub fn roaming_king(draft: &mut Draft) -> Option<()> {
+    draft.put(BLACK_KING, Square::E8)?;
+    for wing in Wing::ALL {
+        let corner = draft.put(Role::Rook.of(Black), wing.squares(Black).rook_from)?;
+        // White's pawn shuts the rook in, and guards nothing against White's king.
+        draft.put(PAWN, corner.offset(0, -1)?)?;
+        draft.setup.castling = draft.setup.castling.with(Black, wing);
+    }
+    let king = draft.place(KING, !(SIDES | Bitboard::file(1) | Bitboard::file(6)))?;
+    let rank = Bitboard::rank(king.rank());
+    draft.place_quietly(Role::Rook.of(White), SIDES & rank)?;
+    draft.reserve(rank);
+    for beside in [-1, 1].into_iter().filter_map(|ranks| king.offset(0, ranks)) {
+        for square in SIDES & Bitboard::rank(beside.rank()) {
+            draft.put(PAWN, square);
+        }
+    }
+    Some(())
+}
+
 /// White can capture a rook that has yet to castle, and Black may be able to take back.
 pub fn rook_capture(draft: &mut Draft) -> Option<()> {
     let wing = draft.pick(&Wing::ALL);

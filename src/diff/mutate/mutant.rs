@@ -34,11 +34,12 @@ impl Mutant {
             (Change::Code(_), Some(instruction)) => format!("becomes `{}`", instruction.text),
             _ => {
                 let old = hex::encode_upper(program.image.bytes(self.at, self.bytes.len() as u32));
-                format!(
-                    "has {} for {old} at {}",
-                    hex::encode_upper(&self.bytes),
-                    model.listed(self.at)
-                )
+                let (new, at) = (hex::encode_upper(&self.bytes), model.listed(self.at));
+                match (model.code_unit, self.at.0 % 2) {
+                    (1, _) => format!("has {new} for {old} at {at}"),
+                    (_, 0) => format!("has {new} for {old} in the low byte at {at}"),
+                    _ => format!("has {new} for {old} in the high byte at {at}"),
+                }
             }
         }
     }
