@@ -56,6 +56,9 @@ pub trait Driver: Engine {
         Cost::default()
     }
 
+    /// Allows no routine more than this of its budget, so that a hang is soon over.
+    fn cap_budget(&mut self, _cycles: u64) {}
+
     /// What it has needed of its machine so far.
     fn usage(&self) -> Option<Usage> {
         None

@@ -2,11 +2,12 @@
 //!
 //! The first edits undo the commonest slips. If none of them is a whole cure, the line at fault
 //! may be the wrong instruction altogether. Programs repeat themselves, so the right one is often
-//! found elsewhere in the program: each is tried in place of each line that does no good.
+//! found elsewhere in the program: the nearest are tried in place of each line that does no good.
 
 use std::collections::BTreeSet;
 
 use super::{Focused, Neighbourhood, Scores, passes};
+use crate::chess::Move;
 use crate::cpu::{LONGEST_INSTRUCTION, MutationKind};
 use crate::diff::Limit;
 use crate::diff::coverage::Coverage;
@@ -20,8 +21,12 @@ use crate::positions::suite;
 const GUARDS: usize = 24;
 /// The guest instructions that all edits together may run. Many edits make it hang.
 const MOST_INSTRUCTIONS: u64 = 300_000_000;
-/// How many instructions are tried in the place of others.
-const MOST_STAND_INS: usize = 3_000;
+/// The fewest cycles that an edited routine is allowed, since a fault may cut its work short.
+const LEAST_PATIENCE: u64 = 200_000;
+/// How many instructions are tried in the place of one line.
+const STAND_INS: usize = 200;
+/// How many lines they are tried in the place of.
+const MOST_REPLACED: usize = 50;
 
 /// Ordinary positions, by how the unedited engine does on them.
 pub struct Guards {
@@ -40,70 +45,103 @@ impl Guards {
 
 /// An engine to be edited, and the cases that its edits are graded on.
 pub struct Clinic<'a> {
-    pub engine: &'a dyn Blueprint,
-    pub cases: &'a Neighbourhood,
-    pub guards: &'a Guards,
-    pub limit: Limit,
+    engine: &'a dyn Blueprint,
+    cases: &'a Neighbourhood,
+    guards: &'a Guards,
+    limit: Limit,
     /// The guest instructions run so far.
-    pub spent: u64,
+    spent: u64,
+    /// What a routine is allowed in the plainest case, on which each edit is tried first.
+    patience: u64,
 }
 
-impl Clinic<'_> {
+/// Lines of a program, each with its address and bytes.
+type Lines = BTreeSet<(Address, Vec<u8>)>;
+
+/// The moves that an engine gets wrong in a case, or `None` if it cannot run the case.
+type Complaint = Option<Vec<Option<Move>>>;
+
+impl<'a> Clinic<'a> {
+    pub fn new(
+        engine: &'a dyn Blueprint,
+        cases: &'a Neighbourhood,
+        guards: &'a Guards,
+        limit: Limit,
+    ) -> Self {
+        Self { engine, cases, guards, limit, spent: 0, patience: u64::MAX }
+    }
+
     /// For each place that the failing cases use, how well its best edit does: 1 or more if it
-    /// cures every one of them and breaks nothing.
-    pub fn scores(&mut self, program: &Program, used: &Coverage) -> Scores {
+    /// cures every one of them and breaks nothing. Lines are replaced in order of `suspicion`.
+    pub fn scores(mut self, program: &Program, used: &Coverage, suspicion: &Scores) -> Scores {
         let mut scores = Scores::new();
+        let unedited = |probe: &mut Probe<'_>, complaint| (complaint, probe.driver.cost());
+        let Some((complaint, cost)) = self.edited(Address(0), &[], unedited) else { return scores };
+        self.patience = LEAST_PATIENCE.max(4 * cost.cycles.max(cost.instructions));
+
         let edits = undoings(program, used);
         edits.iter().for_each(|edit| self.grade(edit.at, &edit.bytes, &mut scores));
         if scores.values().any(|&score| score >= 1.0) {
             return scores;
         }
-        let lines = lines(program, used.sites.keys().copied());
         let code = program.image.origins().filter(|origin| origin.content == Content::Code);
-        let all = self::lines(
-            program,
-            code.map(|origin| origin.address).chain(used.sites.keys().copied()),
-        );
-        let donors: BTreeSet<&Vec<u8>> = all.iter().map(|(_, bytes)| bytes).collect();
-        let idle: Vec<_> =
-            lines.iter().filter(|(at, _)| self.can_do_without(*at, &edits)).collect();
-        let stand_ins = idle.into_iter().flat_map(|(at, old)| {
-            donors
-                .iter()
-                .filter(move |&&new| new.len() == old.len() && new != old)
-                .map(move |new| (*at, new))
-        });
-        stand_ins.take(MOST_STAND_INS).for_each(|(at, bytes)| self.grade(at, bytes, &mut scores));
+        let all =
+            lines(program, code.map(|origin| origin.address).chain(used.sites.keys().copied()));
+
+        let mut ran = Vec::from_iter(lines(program, used.sites.keys().copied()));
+        let suspicion = |at: &Address| suspicion.get(at).copied().unwrap_or(0.0);
+        ran.sort_by(|(a, _), (b, _)| suspicion(b).total_cmp(&suspicion(a)));
+
+        let mut replaced = 0;
+        for (at, old) in &ran {
+            if replaced == MOST_REPLACED {
+                break;
+            }
+            if self.can_do_without(*at, &edits, &complaint) {
+                stand_ins(&all, *at, old).for_each(|new| self.grade(*at, new, &mut scores));
+                replaced += 1;
+            }
+        }
         scores
     }
 
-    /// Runs `trial` on the engine with other bytes at `at`, while time and the budget last.
+    /// Runs the plainest case on the engine with other bytes at `at`, and goes on with `trial`,
+    /// while time and the budget last.
     fn edited<T>(
         &mut self,
         at: Address,
         bytes: &[u8],
-        trial: impl FnOnce(&mut Probe<'_>) -> T,
+        trial: impl FnOnce(&mut Probe<'_>, Complaint) -> T,
     ) -> Option<T> {
         if self.spent > MOST_INSTRUCTIONS || self.limit.is_reached() {
             return None;
         }
+        let (case, focus) = self.cases.failing.first()?;
         let edited = patched(self.engine, at, bytes)?;
         let mut probe = Probe::start(&*edited, Limit::default()).ok()?;
-        let result = trial(&mut probe);
+        probe.driver.cap_budget(self.patience);
+        let complaint = match probe.examine_move(case, *focus) {
+            Ok(Outcome::Compared(failures)) => {
+                Some(failures.iter().map(|failure| failure.symptom.mv()).collect())
+            }
+            _ => None,
+        };
+        probe.driver.cap_budget(u64::MAX);
+        let result = trial(&mut probe, complaint);
         self.spent += probe.driver.cost().instructions;
         Some(result)
     }
 
     fn grade(&mut self, at: Address, bytes: &[u8], scores: &mut Scores) {
         let (cases, guards) = (self.cases, self.guards);
-        let score = self.edited(at, bytes, |probe| {
+        let score = self.edited(at, bytes, |probe, complaint| {
+            if complaint != Some(Vec::new()) {
+                return 0.0;
+            }
             let mut share = |cases: &[Focused], if_none: f64| {
                 let passing = cases.iter().filter(|case| passes(probe, case)).count();
                 if cases.is_empty() { if_none } else { passing as f64 / cases.len() as f64 }
             };
-            if share(&cases.failing[..1], 0.0) == 0.0 {
-                return 0.0;
-            }
             let cured = share(&cases.failing, 0.0) * (0.5 + 0.5 * share(&cases.passing, 1.0));
             let score = cured * (0.5 + 0.5 * share(&guards.passing, 1.0));
             // Of two whole cures, the one that mends other positions too is the likelier.
@@ -114,34 +152,28 @@ impl Clinic<'_> {
     }
 
     /// Whether without the instruction at `at` nothing passes less, and the fault looks the same.
-    fn can_do_without(&mut self, at: Address, edits: &[Mutant]) -> bool {
-        let (cases, guards) = (self.cases, self.guards);
-        let failures = |probe: &mut Probe<'_>| match probe
-            .examine_move(&cases.failing[0].0, cases.failing[0].1)
-        {
-            Ok(Outcome::Compared(failures)) => {
-                failures.iter().map(|failure| failure.symptom.mv()).collect()
-            }
-            _ => Vec::new(),
-        };
+    fn can_do_without(&mut self, at: Address, edits: &[Mutant], before: &Complaint) -> bool {
+        let mut passing = self.cases.passing.iter().chain(&self.guards.passing);
         let is_drop =
             |edit: &&Mutant| edit.at == at && edit.change == Change::Code(MutationKind::Drop);
-        let before = self.edited(at, &[], failures);
-        let verdict =
-            self.edited(at, edits.iter().find(is_drop).map_or(&[], |drop| &drop.bytes), |probe| {
-                Some(failures(probe)) == before
-                    && cases.passing.iter().chain(&guards.passing).all(|case| passes(probe, case))
-            });
+        let dropped = edits.iter().find(is_drop).map_or(&[][..], |drop| &drop.bytes);
+        let verdict = self.edited(at, dropped, |probe, complaint| {
+            complaint == *before && passing.all(|case| passes(probe, case))
+        });
         verdict == Some(true)
     }
 }
 
-/// The lines that hold these instructions, each with its address and bytes. With no source, each
-/// instruction is a line.
-fn lines(
-    program: &Program,
-    instructions: impl Iterator<Item = Address>,
-) -> BTreeSet<(Address, Vec<u8>)> {
+/// The nearest lines that differ from `old` and from each other, and would fit in its place.
+fn stand_ins<'l>(lines: &'l Lines, at: Address, old: &'l [u8]) -> impl Iterator<Item = &'l [u8]> {
+    let mut fitting = Vec::from_iter(lines.iter().filter(|(_, new)| new.len() == old.len()));
+    fitting.sort_by_key(|(from, _)| from.0.abs_diff(at.0));
+    let mut seen = BTreeSet::from([old]);
+    fitting.into_iter().map(|(_, new)| &new[..]).filter(move |new| seen.insert(new)).take(STAND_INS)
+}
+
+/// The lines that hold these instructions. With no source, each instruction is a line.
+fn lines(program: &Program, instructions: impl Iterator<Item = Address>) -> Lines {
     let Program { image, model, .. } = program;
     let line = |at: Address| {
         let decoded = || model.instruction(&image.bytes(at, LONGEST_INSTRUCTION), at);

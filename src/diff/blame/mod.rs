@@ -58,8 +58,10 @@ pub fn suspects(
     if let Some(at) = value::first_difference(probe, cases) {
         *scores.entry(at).or_default() += 0.5;
     }
-    let mut clinic = cure::Clinic { engine, cases, guards: &guards, limit: probe.limit, spent: 0 };
-    let cures = clinic.scores(program, &coverage);
+    let mut suspicion = scores.clone();
+    spread(program, &coverage, &mut suspicion);
+    let cures = cure::Clinic::new(engine, cases, &guards, probe.limit)
+        .scores(program, &coverage, &suspicion);
     for (&at, &cure) in &cures {
         *scores.entry(at).or_default() += cure.min(1.0);
     }

@@ -129,6 +129,10 @@ impl Driver for Running<'_> {
         Some(self.guest.machine().usage())
     }
 
+    fn cap_budget(&mut self, cycles: u64) {
+        self.guest.budget_cap = cycles;
+    }
+
     fn observe(&mut self, observer: Option<SharedObserver>) {
         self.guest.machine_mut().observe(observer);
     }

@@ -77,6 +77,8 @@ pub struct Guest<'a> {
     pub position: Position,
     /// The moves made since a position was set up.
     pub ply: usize,
+    /// The most that any routine is allowed of its budget.
+    pub budget_cap: u64,
 }
 
 impl<'a> Guest<'a> {
@@ -92,6 +94,7 @@ impl<'a> Guest<'a> {
             locals: [0; 2],
             position: Position::start(),
             ply: 0,
+            budget_cap: u64::MAX,
         }
     }
 

@@ -52,7 +52,8 @@ impl<'a> Guest<'a> {
         routine: &Routine,
         listener: Listener<'_, 'a>,
     ) -> Result<(), EngineError> {
-        self.machine_mut().set_budget(routine.budget);
+        let budget = routine.budget.min(self.budget_cap);
+        self.machine_mut().set_budget(budget);
         self.take(&routine.steps, routine, listener).map(drop)
     }
 
