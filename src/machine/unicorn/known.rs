@@ -67,7 +67,6 @@ impl Known {
 /// An instruction that is about to run.
 pub struct Upcoming {
     instruction: Instruction,
-    at: Address,
     bytes: Vec<u8>,
     is_documented: bool,
     wraps: bool,
@@ -99,7 +98,6 @@ impl Upcoming {
             wraps: operand_wraps || ends_beyond(ip.into(), instruction.len()),
             is_single_step: model.register("tf").is_some_and(|flag| machine.register(flag) != 0),
             cl: value(Register::CL) as u32,
-            at: pc,
             bytes,
         }
     }
@@ -148,9 +146,9 @@ impl Upcoming {
         })
     }
 
-    /// Whether `machine` no longer holds it, now that it has run.
-    pub fn has_overwritten_itself(&self, machine: &dyn Machine) -> bool {
-        !machine.code_at(self.at).starts_with(&self.bytes[..self.instruction.len()])
+    /// Whether `machine` no longer holds it at `at`, now that it has run.
+    pub fn has_overwritten_itself(&self, machine: &dyn Machine, at: Address) -> bool {
+        !machine.code_at(at).starts_with(&self.bytes[..self.instruction.len()])
     }
 
     /// Whether it can raise a divide error.

@@ -133,7 +133,7 @@ impl Follower {
             let known = upcoming
                 .reason(unsettled)
                 .or((upcoming.divides() && has_failed).then_some(Known::DivideError))
-                .or(upcoming.has_overwritten_itself(native).then_some(Known::SelfOverwrite));
+                .or(upcoming.has_overwritten_itself(native, at).then_some(Known::SelfOverwrite));
             differences.truncate(MOST_SHOWN);
             self.part(at, differences, known);
         }
