@@ -47,7 +47,7 @@ impl EngineArgs {
 
     /// The files that it may be loaded from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.flags.files().chain([Path::new(without_variant(&self.name))])
+        self.flags.files().chain([Path::new(engine::without_variant(&self.name))])
     }
 
     /// How to name it again.
@@ -186,11 +186,6 @@ impl EngineFlags {
         engine.extend(self.timeout.map(|time| format!("--timeout={}", time.as_secs_f64())));
         Invocation { engine }
     }
-}
-
-/// An engine's name without its `@VARIANT`.
-pub fn without_variant(name: &str) -> &str {
-    name.rsplit_once('@').map_or(name, |(base, _)| base)
 }
 
 /// A value as it is typed.

@@ -33,12 +33,21 @@ fn manifests() -> impl Iterator<Item = (String, Location)> {
 
 /// The manifest that `name` stands for: a bundled name or a path, with an optional `@VARIANT`.
 pub fn find(name: &str) -> Result<Manifest, Diagnostics> {
-    // A path may have an `@` of its own.
-    let is_variant = |variant: &str| !is_like_a_path(variant) && !Path::new(name).is_file();
-    match name.rsplit_once('@').filter(|(_, variant)| is_variant(variant)) {
+    match split_variant(name) {
         Some((name, variant)) => Ok(Manifest::read(locate(name)?)?.with_variant(variant)?),
         None => Manifest::read(locate(name)?),
     }
+}
+
+/// An engine's name without its `@VARIANT`.
+pub fn without_variant(name: &str) -> &str {
+    split_variant(name).map_or(name, |(base, _)| base)
+}
+
+fn split_variant(name: &str) -> Option<(&str, &str)> {
+    // A path may have an `@` of its own.
+    let is_variant = |variant: &str| !is_like_a_path(variant) && !Path::new(name).is_file();
+    name.rsplit_once('@').filter(|(_, variant)| is_variant(variant))
 }
 
 fn is_like_a_path(name: &str) -> bool {
@@ -67,7 +76,7 @@ fn locate(name: &str) -> Result<Location, Diagnostic> {
 mod tests {
     use std::path::Path;
 
-    use super::{Bundled, bundled};
+    use super::{Bundled, bundled, without_variant};
     use crate::engine::{Options, open};
     use crate::image::to_intel_hex;
 
@@ -89,6 +98,12 @@ mod tests {
             let advice = "run `UPDATE_ROMS=1 cargo test --lib each_rom`";
             assert!(kept.lines().eq(assembled.lines()), "{} is stale: {advice}", path.display());
         }
+    }
+
+    #[test]
+    fn an_at_sign_in_a_path_starts_no_variant() {
+        assert_eq!(without_variant("me@home/engine.toml"), "me@home/engine.toml");
+        assert_eq!(without_variant("me@home/engine.toml@fast"), "me@home/engine.toml");
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub mod process;
 pub mod search;
 
 pub use blueprint::{Blueprint, Program};
-pub use catalogue::{Bundled, bundled};
+pub use catalogue::{Bundled, bundled, without_variant};
 pub use driver::{Divide, Driver};
 pub use error::{Crash, EngineError, EngineFault, without_figures};
 pub use hosted::HostedBlueprint;

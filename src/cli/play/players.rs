@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use crate::cli::engine::{ENGINE_HELP, EngineFlags, without_variant};
+use crate::cli::engine::{ENGINE_HELP, EngineFlags};
 use crate::cli::terminal;
 use crate::diagnostic::Diagnostic;
-use crate::engine;
+use crate::engine::{self, without_variant};
 use crate::play::{Entrant, offer_of};
 
 /// The name of a side that is played at the terminal.
