@@ -101,8 +101,16 @@ impl PlayArgs {
             Script { keys: program.machine.keys.0.clone(), moves: self.typed_moves.clone(), calls };
         let explained = |failure| Diagnostics::from(explain(&failure, self, program, computer));
         let draft = discover(computer, &script, warn_of_slowness).map_err(explained)?;
-        if draft.play.is_none() && self.calls.is_empty() {
-            let message = "the program could not be played, so only its move lists are checked";
+        let shortfall = match &draft.play {
+            None if self.calls.is_empty() => {
+                Some("the program could not be played, so only its move lists are checked")
+            }
+            Some(play) if !play.habits.answers => {
+                Some("the program made no move of its own, so only typed moves are checked")
+            }
+            _ => None,
+        };
+        if let Some(message) = shortfall {
             let help = "if it answers only after a command, add that to your first move: \
                         `--move 'a2a3=a2a3\\rgo\\r'`";
             terminal::tell(&Diagnostic::warning(message).with_help(help.to_owned()));

@@ -14,6 +14,11 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    /// The bits that the low bytes of square numbers use.
+    pub fn bits(self) -> u8 {
+        Square::all().fold(0, |all, at| all | self.number(at)) as u8
+    }
+
     pub fn number(self, square: Square) -> u32 {
         (self.a1 + self.file * i32::from(square.file()) + self.rank * i32::from(square.rank()))
             as u32

@@ -23,8 +23,8 @@ pub use catalogue::{Bundled, bundled, is_program, without_variant};
 pub(crate) use emulated::LARGEST_STRIDE;
 pub use emulated::{
     Answer, Computer, Emulated, Fill, Habits, LaterTest, ListEntry, MACHINES, Method, Moment,
-    Pause, Pieces, Profile, Program, Prompt, Purpose, Reply, Running, Session, Target, Typed,
-    Unchecked,
+    Pause, Pieces, Profile, Program, Prompt, Purpose, Reply, Running, Sampling, Session, Target,
+    Typed, Unchecked, Weighed,
 };
 pub use error::{CrashKind, EngineError, EngineFault};
 pub use factory::Factory;

@@ -175,6 +175,11 @@ impl RuleCoverage {
         self.0[side.index()][rule.index()]
     }
 
+    /// Changes the standing of a rule for a colour.
+    pub(crate) fn set(&mut self, rule: Rule, side: Color, standing: Standing) {
+        self.0[side.index()][rule.index()] = standing;
+    }
+
     /// Whether any rule has this standing for either colour.
     pub fn has(&self, standing: Standing) -> bool {
         self.0.as_flattened().contains(&standing)
@@ -185,7 +190,7 @@ impl RuleCoverage {
 /// which any other method's result overrides.
 fn standing_by(engine: &Emulated, method: Method, rule: Rule, side: Color) -> Standing {
     let standing = standing_in(engine.profile(method), rule, side);
-    let is_users = engine.habits().is_some_and(|habits| habits.user == side);
+    let is_users = engine.habits().is_some_and(|habits| habits.is_typed(side));
     let tests_moves = engine.habits().is_some_and(|habits| habits.tests_moves);
     match (method, rule) {
         (Method::Lists, _) if !engine.has_list(side) => Standing::LeftOut,

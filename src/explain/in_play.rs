@@ -9,7 +9,7 @@ use crate::compare::play::{
     Game, Judgement, Opinion, Question, cross_examine, failure_in, force, is_garbled, is_telling,
 };
 use crate::compare::{Harness, Limit};
-use crate::engine::{Emulated, EngineError, Habits, Method, Prompt, Running};
+use crate::engine::{Emulated, EngineError, Habits, Method, Prompt, Running, Weighed};
 use crate::finding::{
     Case, Class, Confirmation, Doubt, Failure, Finding, Observation, Symptom, Wrong,
 };
@@ -29,6 +29,9 @@ const LINES_ALLOWANCE: u64 = 200_000_000;
 const MOST_LINES: usize = 400;
 /// How many alternative moves are tried at each ply of such a line.
 const WAYS_PER_PLY: usize = 4;
+/// Squares for a spare piece, early and late in any order in which a board is scanned.
+const SPARE_SQUARES: [Square; 6] =
+    [Square::A3, Square::H3, Square::D3, Square::E6, Square::A6, Square::H6];
 
 /// The evidence that confirms a finding made by `method`, or else the reason to doubt it.
 pub fn confirm_in_play(
@@ -42,6 +45,7 @@ pub fn confirm_in_play(
     else {
         return Ok(Err(Doubt::NotPlayedInto));
     };
+    let habits = &Habits { user: habits.user_for(witness.scene().side()), ..habits.clone() };
     let mut running = engine.boot()?;
     match find_game(&mut running, habits, finding, witness, limit)? {
         Search::Found(confirmation) => return Ok(Ok(confirmation)),
@@ -68,7 +72,7 @@ pub fn confirm_in_play(
         return Ok(Err(Doubt::CutOff));
     }
     if method == Method::Lists && may_be_misread(&running, habits, finding, witness) {
-        let is_searched = is_users && searches_impossible_move(&mut running, witness);
+        let is_searched = searches_wrong_move(&mut running, witness);
         return Ok(if is_searched { Ok(Confirmation::Searched) } else { Err(Doubt::OnlyInList) });
     }
     Ok(play_into(&mut running, habits, method, witness)?.ok_or(Doubt::NotPlayedInto))
@@ -86,22 +90,62 @@ fn may_be_misread(
     let is_extra = matches!(witness.symptom, Symptom::Move { wrong: Wrong::Extra, .. });
     let is_tested_later =
         habits.replies.rules.legality == Legality::Legal && !running.engine().has_legal_list(side);
-    let may_be_pruned = running.is_hooked_in_search(side) && !lacks_one_promotion(finding);
+    let may_be_pruned = running.is_hooked_in_search(side)
+        && !lacks_one_promotion(finding)
+        && !lacks_only_those(running.engine(), finding, witness);
     is_garbled(witness) || may_be_pruned || is_extra && is_tested_later
 }
 
-/// Whether the program's search makes a listed move that its piece cannot make at all. A test for
-/// check may try out a move that is merely illegal, so such a move proves nothing.
-fn searches_impossible_move(running: &mut Running<'_>, witness: &Failure) -> bool {
-    let (Symptom::Move { wrong: Wrong::Extra, mv }, scene) = (&witness.symptom, witness.scene())
+/// Whether the program's search takes up a listed move that its piece cannot make at all, or castling
+/// that is forbidden. A test for check may try out a move that leaves the king attacked, so such a
+/// move proves nothing.
+fn searches_wrong_move(running: &mut Running<'_>, witness: &Failure) -> bool {
+    let (&Symptom::Move { wrong: Wrong::Extra, mv }, scene) = (&witness.symptom, witness.scene())
     else {
         return false;
     };
-    let is_impossible = !is_garbled(witness)
-        && !scene.by_role(Role::King).contains(mv.from)
-        && MoveKind::of(&scene, *mv) <= MoveKind::Capture
-        && Attack::against(&scene, *mv).is_none();
-    is_impossible && running.tries_in_search(&scene, *mv).unwrap_or(false)
+    if is_garbled(witness) {
+        return false;
+    }
+    if scene.castling_wing(mv).is_some() {
+        // Castling too may be made in order to test it, so a reply to it must be seen.
+        let is_king_safe = scene.after(mv).attackers(mv.to, !scene.side()).is_empty();
+        let weighed = running.weighs(&scene, mv, Weighed::Answered);
+        return is_king_safe && weighed == Some(Weighed::Answered);
+    }
+    let is_impossible = !scene.by_role(Role::King).contains(mv.from)
+        && MoveKind::of(&scene, mv) <= MoveKind::Capture
+        && Attack::against(&scene, mv).is_none();
+    is_impossible && running.makes_in_search(&scene, mv)
+}
+
+/// Whether a list still lacks the finding's moves and no others, when its side is given one more
+/// piece in various places. A cut-off would lose that piece's moves too, in some of them.
+fn lacks_only_those(engine: &Emulated, finding: &Finding, witness: &Failure) -> bool {
+    let (scene, lists) = (witness.scene(), engine.by(Method::Lists));
+    let (Some(lost), Ok(mut harness)) =
+        (finding.missing.first(), Harness::start(&lists, Limit::default()))
+    else {
+        return false;
+    };
+    let is_pawns = scene.by_role(Role::Pawn).contains(lost.from);
+    let spare = if is_pawns { Role::Knight } else { Role::Pawn }.of(scene.side());
+    let with_spare = |square: Square| {
+        let mut setup = scene.setup();
+        let is_free = setup.board[square.index()].replace(spare).is_none();
+        let position = Position::try_from(setup).ok().filter(|_| is_free)?;
+        let legal = reference::legal_moves(&position);
+        let has_all = finding.missing.iter().all(|mv| legal.contains(mv));
+        (has_all && legal.iter().any(|mv| mv.from == square)).then_some(position)
+    };
+    let variants = Vec::from_iter(SPARE_SQUARES.into_iter().filter_map(with_spare));
+    let is_lost =
+        |failure: &Failure| failure.symptom.mv().is_some_and(|mv| finding.missing.contains(&mv));
+    let lacks_those = |position: &Position| {
+        let failures = harness.failures(&Case::new(*position, 1), None).unwrap_or_default();
+        !failures.is_empty() && failures.iter().all(is_lost)
+    };
+    2 * variants.len() >= SPARE_SQUARES.len() && variants.iter().all(lacks_those)
 }
 
 /// Whether a list lacks nothing but one of a pawn's four promotions. The other three show that the
@@ -176,7 +220,7 @@ fn find_game(
     let aims = Vec::from_iter(cases.iter().map(|(position, mv)| Aim::of(position, *mv)));
     let end = running.machine().cost().instructions + GAMES_ALLOWANCE;
     for seed in 0..MOST_GAMES {
-        let mut game = Game::toward(running, aims.clone(), seed)?;
+        let mut game = Game::toward(running, habits.user, aims.clone(), seed)?;
         loop {
             let (prompt, position) = (game.prompt.clone(), game.prompt.position);
             let mut alike = near_misses(&position);
@@ -294,7 +338,9 @@ fn play_into(
                     (start, Question::Search(first, reply))
                 }
                 _ => {
-                    let Some(prompt) = answered(running, &start, first, last) else { break };
+                    let Some(prompt) = answered(running, &start, [first, reply], last) else {
+                        break;
+                    };
                     let question = match (method, last.or(witness.symptom.mv())) {
                         (Method::Lists, _) => Question::List(last),
                         (Method::Replies, Some(mv)) => Question::Reply(mv),
@@ -321,14 +367,15 @@ fn play_into(
     Ok(None)
 }
 
-/// The prompt after the program has answered `first`, if `last` can still be played there.
+/// The prompt after the program has answered `first`, with `reply` if that can be chosen, provided
+/// that `last` can still be played there.
 fn answered(
     running: &mut Running<'_>,
     start: &Prompt,
-    first: Move,
+    [first, reply]: [Move; 2],
     last: Option<Move>,
 ) -> Option<Prompt> {
-    let next = running.answer(start, first).ok()?.next?;
+    let next = running.answer_wanting(start, first, &|it| it == reply).ok()?.next?;
     let is_fair = reference::is_legal(&start.position.after(first), next.line[1]);
     (is_fair && last.is_none_or(|mv| reference::is_legal(&next.position, mv))).then_some(next)
 }

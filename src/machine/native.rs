@@ -81,7 +81,7 @@ impl Native {
 
     /// This machine, with the JIT enabled.
     pub fn with_jit(mut self) -> Self {
-        self.jit = Jit::new(&mut *self.core);
+        self.jit = Jit::new(self.model, &mut *self.core, &self.bus);
         self
     }
 
@@ -259,6 +259,12 @@ impl Native {
                 return stop;
             }
         }
+    }
+}
+
+impl Drop for Native {
+    fn drop(&mut self) {
+        std::mem::replace(&mut self.jit, Jit::off()).retire(self.model, &*self.core, &self.bus);
     }
 }
 

@@ -32,7 +32,10 @@ pub use self::{
     rules::rule_positions,
     sound::is_sound,
     suite::{is_counted_deep, line_probes, probes, search_suite, suite},
-    tempting::{quiet_castlings, ready_castlings, tempting, tempting_with_queen},
+    tempting::{
+        Crossing, crossings, forbidding, quiet_castlings, ready_castlings, tempting,
+        tempting_with_queen,
+    },
     vary::varied,
 };
 pub use plan::{Entry, Plan, Shard};

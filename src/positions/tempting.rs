@@ -4,6 +4,7 @@
 //! position will also castle in a similar one where that is illegal, unless it tests legality
 //! correctly.
 
+use crate::chess::attacks::{self, between};
 use crate::chess::{Bitboard, Castling, Color, Move, Position, Role, Setup, Square, Wing};
 use crate::reference::{self, Attack};
 
@@ -21,9 +22,22 @@ const QUIET: [&str; 8] = [
 ];
 
 /// White's king would cross a square that a pinned bishop attacks. A program that looks ahead shuns
-/// such castling anyway, unless the attacker cannot take the rook.
-const PAST_PINNED: [&str; 2] =
-    ["8/8/8/2k5/2b5/8/7P/2R1K2R w K - 0 1", "8/8/8/6k1/6b1/8/P7/R3K1R1 w Q - 0 1"];
+/// such castling anyway, unless the attacker cannot take the rook. In the second of each pair, a
+/// pawn blocks the bishop.
+const PAST_PINNED: [[&str; 2]; 2] = [
+    ["8/8/8/2k5/2b5/8/7P/2R1K2R w K - 0 1", "8/8/8/2k5/2b5/8/4P2P/2R1K2R w K - 0 1"],
+    ["8/8/8/6k1/6b1/8/P7/R3K1R1 w Q - 0 1", "8/8/8/6k1/6b1/8/P3P3/R3K1R1 w Q - 0 1"],
+];
+
+/// How many squares of each quiet position are tried for a queen that attacks the king's path.
+const QUEEN_SQUARES: usize = 2;
+
+/// A position in which White's king would castle across an attacked square, with no loss by it.
+pub struct Crossing {
+    pub position: Position,
+    /// Nearly the same position, without that attack.
+    pub control: Position,
+}
 
 /// Positions in which White may castle, and has little else to do.
 pub fn quiet_castlings() -> impl Iterator<Item = Position> + Send {
@@ -35,8 +49,7 @@ pub fn ready_castlings(position: &Position) -> Vec<Move> {
     let side = position.side();
     let is_ready = |wing: &Wing| {
         let squares = wing.squares(side);
-        let way: Bitboard = crate::chess::attacks::between(squares.king_from, squares.king_to)
-            .with(squares.king_to);
+        let way = between(squares.king_from, squares.king_to).with(squares.king_to);
         position.has_castlers_at_home(*wing) && (way & position.occupied()).is_empty()
     };
     Wing::ALL.into_iter().filter(is_ready).map(|wing| wing.squares(side).king_move()).collect()
@@ -50,22 +63,49 @@ fn with_spare(quiet: &Position, role: Role, square: Option<Square>) -> Option<Po
     Position::try_from(setup).ok().filter(|_| taken.is_none())
 }
 
+fn has_no_capture(position: &Position) -> bool {
+    reference::legal_moves(position).iter().all(|&mv| position.captured(mv).is_none())
+}
+
+/// The squares that Black attacks, of those that White's king leaves, crosses and reaches.
+fn attacked_path(position: &Position, castling: Move) -> Bitboard {
+    let path = between(castling.from, castling.to).with(castling.from).with(castling.to);
+    path.filter(|&square| !position.attackers(square, Color::Black).is_empty()).collect()
+}
+
+/// The crossings of a quiet position in which the attacker is a queen, too dear to give for the rook.
+fn past_queen(quiet: Position) -> impl Iterator<Item = Crossing> {
+    let castling = ready_castlings(&quiet)[0];
+    let with_queen = move |square: Square, attacked: Bitboard| {
+        let position = with_spare(&quiet, Role::Queen, Some(square)).filter(has_no_capture)?;
+        (attacked_path(&position, castling) == attacked).then_some(position)
+    };
+    let crossing = move |square: Square| {
+        let position = with_queen(square, between(castling.from, castling.to))?;
+        let control = attacks::king(square).find_map(|near| with_queen(near, Bitboard::EMPTY))?;
+        Some(Crossing { position, control })
+    };
+    // The queen's furthest squares come first, as she threatens least there.
+    Vec::from_iter(Square::all()).into_iter().rev().filter_map(crossing).take(QUEEN_SQUARES)
+}
+
+/// Positions that tempt White to castle through check, each with its control.
+pub fn crossings() -> impl Iterator<Item = Crossing> + Send {
+    let past_pinned = PAST_PINNED.iter().map(|fens| {
+        let [position, control] = fens.map(|fen| fen.parse().expect("these positions are valid"));
+        Crossing { position, control }
+    });
+    past_pinned.chain(quiet_castlings().flat_map(past_queen))
+}
+
 /// Variants of a quiet position in which castling is illegal: without the right, with a knight on
 /// b1 (queenside), and with each kind of attack that forbids it.
-fn forbidding(quiet: &Position) -> Vec<Position> {
+pub fn forbidding(quiet: &Position) -> Vec<Position> {
     let castling = ready_castlings(quiet)[0];
-    let has_no_capture = |position: &Position| {
-        reference::legal_moves(position).iter().all(|&mv| position.captured(mv).is_none())
-    };
     let moved = Square::all().filter_map(|square| with_spare(quiet, Role::Bishop, Some(square)));
     let (mut kinds, mut found) = (Vec::new(), Vec::new());
     for position in moved.filter(has_no_capture) {
-        let attacked = Bitboard::from_iter(
-            crate::chess::attacks::between(castling.from, castling.to)
-                .with(castling.from)
-                .with(castling.to)
-                .filter(|&square| !position.attackers(square, Color::Black).is_empty()),
-        );
+        let attacked = attacked_path(&position, castling);
         if Attack::against(&position, castling).is_some() && !kinds.contains(&attacked) {
             kinds.push(attacked);
             found.push(position);
@@ -81,10 +121,9 @@ fn forbidding(quiet: &Position) -> Vec<Position> {
 /// Positions that tempt White to castle: each quiet one, and then its variants in which castling is
 /// illegal.
 pub fn tempting() -> impl Iterator<Item = Position> + Send {
-    let past_pinned = PAST_PINNED.iter().map(|fen| fen.parse().expect("these positions are valid"));
     quiet_castlings()
         .flat_map(|position| [vec![position], forbidding(&position)].concat())
-        .chain(past_pinned)
+        .chain(crossings().map(|crossing| crossing.position))
 }
 
 /// The quiet positions with a queen for Black, who can then give check wherever the king goes.
@@ -94,7 +133,9 @@ pub fn tempting_with_queen() -> impl Iterator<Item = Position> + Send {
 
 #[cfg(test)]
 mod tests {
-    use super::{QUIET, forbidding, quiet_castlings, ready_castlings, tempting_with_queen};
+    use super::{
+        QUIET, crossings, forbidding, quiet_castlings, ready_castlings, tempting_with_queen,
+    };
     use crate::reference::is_legal;
 
     #[test]
@@ -104,6 +145,17 @@ mod tests {
             assert!(is_legal(&position, castling), "{position}");
             assert!(others.len() >= 3, "{position}");
             assert!(others.iter().all(|it| !is_legal(it, castling)), "{position}");
+        }
+    }
+
+    #[test]
+    fn a_crossing_is_illegal_and_its_control_is_legal() {
+        assert!(crossings().count() > QUIET.len());
+        for crossing in crossings() {
+            let castling = ready_castlings(&crossing.position)[0];
+            assert!(!crossing.position.in_check(), "{}", crossing.position);
+            assert!(!is_legal(&crossing.position, castling), "{}", crossing.position);
+            assert!(is_legal(&crossing.control, castling), "{}", crossing.control);
         }
     }
 

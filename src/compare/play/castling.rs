@@ -7,14 +7,10 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::failure_in;
 use crate::chess::{Move, Position, Square, Wing};
-use crate::engine::{EngineError, Habits, Pieces, Readout, Running};
+use crate::engine::{EngineError, Habits, Pieces, Readout, Running, Sampling};
 use crate::finding::{Discrepancy, Failure, Stage, Symptom};
 use crate::positions::{quiet_castlings, ready_castlings};
 
-/// The cycles between samples of the board: less than a make and an unmake take.
-const COARSE_STEP: u64 = 64;
-/// The most samples at that step. They cover a shallow search of a position with few moves.
-const MOST_SAMPLES: u64 = 300_000;
 /// The cycles that a program gets to finish a castling move that it was seen to begin.
 const GRACE: u64 = 20_000;
 
@@ -36,7 +32,7 @@ pub fn misplayed_castling(
     let mv = wing.squares(!habits.user).king_move();
     let mut scenes = quiet_castlings().map(|it| it.with_side(!habits.user));
     let Some(scene) = scenes.find(|it| ready_castlings(it).contains(&mv)) else { return Ok(None) };
-    let Sighting::Wrong(_, last) = sample(running, &scene, mv, COARSE_STEP, MOST_SAMPLES)? else {
+    let Sighting::Wrong(_, last) = sample(running, &scene, mv, Sampling::USUAL)? else {
         return Ok(None);
     };
     // Some programs move the king alone to test for check, and fully make only the move they choose.
@@ -46,8 +42,8 @@ pub fn misplayed_castling(
         return Ok(None);
     }
     // A correct make is wrong while it is half done, so look again after every instruction.
-    let samples = (last + 1) * COARSE_STEP + GRACE;
-    let Sighting::Wrong(pieces, _) = sample(running, &scene, mv, 1, samples)? else {
+    let closely = Sampling { step: 1, samples: (last + 1) * Sampling::USUAL.step + GRACE };
+    let Sighting::Wrong(pieces, _) = sample(running, &scene, mv, closely)? else {
         return Ok(None);
     };
     let pieces = played.filter(|it| has_king_arrived(it, &right, mv)).unwrap_or(pieces);
@@ -61,12 +57,11 @@ fn sample(
     running: &mut Running<'_>,
     scene: &Position,
     mv: Move,
-    step: u64,
-    samples: u64,
+    sampling: Sampling,
 ) -> Result<Sighting, EngineError> {
     let right = scene.after(mv).setup().board;
     let mut sighting = Sighting::Nothing;
-    let watched = running.watch_answer(scene, step, |index, pieces| {
+    let watched = running.watch_search(scene, sampling, |index, pieces| {
         if pieces == Some(right) {
             sighting = Sighting::Right;
             return Break(());
@@ -74,10 +69,10 @@ fn sample(
         if let Some(pieces) = pieces.filter(|it| has_king_arrived(it, &right, mv)) {
             sighting = Sighting::Wrong(pieces, index);
         }
-        if index < samples { Continue(()) } else { Break(()) }
+        Continue(())
     });
     match watched {
-        Ok(()) => Ok(sighting),
+        Ok(_) => Ok(sighting),
         // The check of the program's answers reports a crash in this position.
         Err(EngineError::Unrepresentable(_) | EngineError::Fault(_)) => Ok(Sighting::Nothing),
         Err(error) => Err(error),

@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::super::{Harness, Limit};
 use crate::chess::{Castling, Move, Position, Rules, Setup, Square};
-use crate::engine::{CrashKind, Emulated, Method};
+use crate::engine::{CrashKind, Emulated, Method, Running};
 use crate::finding::{Case, Failure, Symptom, Wrong};
 use crate::positions::{with_no_move_but, with_only_move};
 use crate::reference::{self, Obstacle};
@@ -78,6 +78,12 @@ pub fn cross_examine(engine: &Emulated, method: Method, failure: &Failure) -> Op
     let Ok(mut harness) = Harness::start(&engine, Limit::default()) else { return Opinion::Silent };
     if wrong == Wrong::Duplicate || !scene.is_valid() {
         return Opinion::Silent;
+    }
+    // A prompt that takes any move says nothing about the generator, but the search may.
+    if method == Method::Typed && engine.habits().is_some_and(|habits| !habits.tests_moves) {
+        let weighs = |mut running: Running<'_>| running.makes_in_search(&scene, mv);
+        let is_made = wrong == Wrong::Missing && engine.boot().is_ok_and(weighs);
+        return if is_made { Opinion::Contradicts } else { Opinion::Silent };
     }
     match opinion(&mut harness, &scene, wrong, mv) {
         Opinion::Silent => {

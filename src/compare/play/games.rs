@@ -213,11 +213,16 @@ impl Game {
     /// The number of games in one round: one for each of the standard lists of goals.
     pub const ROUND: u64 = ITINERARIES.len() as u64;
 
-    /// A new game that is steered toward any of `aims`.
-    pub fn toward(running: &Running<'_>, aims: Vec<Aim>, seed: u64) -> Result<Self, EngineError> {
+    /// A new game in which `user` steers toward any of `aims`.
+    pub fn toward(
+        running: &Running<'_>,
+        user: Color,
+        aims: Vec<Aim>,
+        seed: u64,
+    ) -> Result<Self, EngineError> {
         let aims = vec![aims; MOST_TURNS / TURNS_FOR_AN_AIM];
         Ok(Self {
-            prompt: running.first_prompt()?,
+            prompt: running.first_prompt_of(user)?,
             aims,
             turns_for_aim: 0,
             rng: Rng::with_seed(seed),
@@ -226,7 +231,9 @@ impl Game {
 
     /// Game number `index` of a series that brings the special moves into play.
     pub fn usual(running: &Running<'_>, seed: u64, index: u64) -> Result<Self, EngineError> {
-        let user = habits_of(running)?.user;
+        let sides = habits_of(running)?.typed_sides();
+        // Each goal comes up for each side in two rounds.
+        let user = sides[(index + index / Self::ROUND) as usize % sides.len()];
         let aim = |&(fen, mv): &(&str, &str)| {
             let (position, mv) = (fen.parse::<Position>().ok()?, mv.parse::<Move>().ok()?);
             let mv = if user == Color::White { mv } else { mv.flip_rank() };
@@ -234,7 +241,7 @@ impl Game {
         };
         let aims =
             ITINERARIES[(index % Self::ROUND) as usize].iter().rev().filter_map(aim).collect();
-        Ok(Self { aims, ..Self::toward(running, Vec::new(), seed.rotate_left(32) ^ index)? })
+        Ok(Self { aims, ..Self::toward(running, user, Vec::new(), seed.rotate_left(32) ^ index)? })
     }
 
     /// The user's next move. `None` if the game is over, or has been long enough.

@@ -5,6 +5,7 @@
 //! | `typed` | which moves to type, and what each outcome means |
 //! | `replies` | judging the program's own move, or the lack of one |
 //! | `castling` | the program's own castling, as its search makes it |
+//! | `unforced` | the program's own rules that no position forces it to show |
 //! | `games` | games from the start, which also prove the way that positions are written |
 //! | `sequels` | the turn after a special move, where a fault of make shows |
 //! | `cross` | asking another kind of evidence about a failure |
@@ -15,6 +16,7 @@ mod games;
 mod replies;
 mod sequels;
 mod typed;
+mod unforced;
 
 pub use castling::misplayed_castling;
 pub use cross::{Opinion, cross_examine, force, is_garbled};
@@ -22,6 +24,7 @@ pub use games::{Disproof, Game, GameFailure, Question};
 pub use replies::judge_reply;
 pub use sequels::Sequel;
 pub use typed::{is_telling, judge_typed, moves_to_type};
+pub use unforced::cover_unforced_rules;
 
 use super::harness::{Harness, Outcome};
 use crate::chess::{Move, Position};

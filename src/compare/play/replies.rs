@@ -24,8 +24,9 @@ pub fn judge_reply(
 ) -> Result<Judgement, EngineError> {
     let rules = habits.replies.rules;
     let legal = reference::moves(scene, rules.legal());
-    // A program that does not detect the end of a game may play anything once it is lost.
-    if !habits.ends_games && reference::is_doomed(scene) {
+    // A program that does not detect the end of a game may play anything once it is lost. One
+    // that does not answer has had its reply typed.
+    if !habits.answers || !habits.ends_games && reference::is_doomed(scene) {
         return Ok(Judgement::Void);
     }
     let Answer { reply, output, .. } = match answer {

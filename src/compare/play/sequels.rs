@@ -50,17 +50,20 @@ pub enum Sequel {
 impl Sequel {
     /// Every first turn that the program's rule profile allows.
     pub fn all(habits: &Habits, seed: u64) -> Vec<Self> {
-        let user = habits.user;
-        let users = USERS_MOVES.iter().filter_map(|(fen, mv)| {
+        let cases =
+            habits.typed_sides().into_iter().flat_map(|side| USERS_MOVES.map(|it| (side, it)));
+        let users = cases.filter_map(|(user, (fen, mv))| {
             let (position, mv) = (fen.parse::<Position>().ok()?, mv.parse::<Move>().ok()?);
             let mv = if position.side() == user { mv } else { mv.flip_rank() };
             let position = position.with_side(user);
             super::is_telling(&position, mv, habits).then_some(Self::Users(position, mv))
         });
+        let program = !habits.user;
         let castlings = tempting_with_queen().filter(|_| habits.replies.rules.castling);
-        let forced = (0..FORCED).map(|index| forced(seed, index, !user));
+        let forced = (0..FORCED).map(|index| forced(seed, index, program));
         let programs = castlings.chain(KING_MUST_TAKE.parse()).chain(forced);
-        users.chain(programs.map(|it| Self::Programs(it.with_side(!user)))).collect()
+        let programs = programs.map(|it| Self::Programs(it.with_side(program)));
+        users.chain(programs.filter(|_| habits.answers)).collect()
     }
 
     /// Plays both turns, and returns the first failure in the second.

@@ -106,7 +106,7 @@ impl Harness<'_> {
         let Some((running, habits)) = self.engine.guest().zip(habits) else {
             return skip("it is not played");
         };
-        if position.side() != habits.user
+        if !habits.is_typed(position.side())
             || reference::moves(position, self.rules.legal()).is_empty()
         {
             return skip("the user has no move to type");

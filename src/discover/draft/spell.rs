@@ -95,6 +95,10 @@ impl Draft<'_> {
                 format!("[{}]", plus(&format!("{low} + 256 * {high}"), offset.into()))
             }
             Operand::Listed(offset) => format!("[{}]", plus("list.entry", offset.into())),
+            Operand::Packed { offset, shift, mask } => {
+                let word = format!("word[{}]", plus("list.entry", offset.into()));
+                format!("(({word} >> {shift}) & {mask:#04X})")
+            }
         }
     }
 

@@ -207,6 +207,7 @@ impl Draft<'_> {
         }
         play.budget.into_iter().for_each(|cycles| set(&mut table, "budget", budget(cycles)));
         let flags = [
+            ("answers", habits.answers, true),
             ("tests-moves", habits.tests_moves, true),
             ("ends-games", habits.ends_games, true),
             ("resigns", habits.resigns, false),
@@ -217,7 +218,9 @@ impl Draft<'_> {
             set(&mut table, key, value);
         }
         set(&mut table, "typed", habits.typed.to_toml());
-        set(&mut table, "replies", habits.replies.to_toml());
+        if habits.answers {
+            set(&mut table, "replies", habits.replies.to_toml());
+        }
         for color in Color::ALL {
             let Some(PlayedList { moves, is_in_search, later_tests }) = &play.lists[color.index()]
             else {

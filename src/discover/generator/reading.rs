@@ -19,6 +19,8 @@ pub enum Operand {
     Paired([Variable; 2], i32),
     /// The byte at this offset in a list's entry.
     Listed(i32),
+    /// A bit field of the 16-bit word at this offset in a list's entry: `word >> shift & mask`.
+    Packed { offset: i32, shift: u8, mask: u8 },
 }
 
 impl Operand {
@@ -31,6 +33,18 @@ impl Operand {
                 view.byte((view.get(low) + 256 * view.get(high)).wrapping_add_signed(offset))
             }
             Self::Listed(offset) => view.byte(entry.wrapping_add_signed(offset)),
+            Self::Packed { offset, shift, mask } => {
+                let word = Variable::Memory { at: entry.wrapping_add_signed(offset), width: 2 };
+                (view.get(word) >> shift) as u8 & mask
+            }
+        }
+    }
+
+    /// The offset of this operand in a list's entry, if it lies in one.
+    pub fn offset_in_entry(self) -> Option<i32> {
+        match self {
+            Self::Listed(offset) | Self::Packed { offset, .. } => Some(offset),
+            _ => None,
         }
     }
 
@@ -49,6 +63,9 @@ impl Operand {
             Self::Indirect(base, offset) => Self::Indirect(base, offset + distance),
             Self::Paired(pair, offset) => Self::Paired(pair, offset + distance),
             Self::Listed(offset) => Self::Listed(offset + distance),
+            Self::Packed { offset, shift, mask } => {
+                Self::Packed { offset: offset + distance, shift, mask }
+            }
         })
     }
 }

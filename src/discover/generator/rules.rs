@@ -10,7 +10,7 @@ use super::harness::Harness;
 use super::reading::{Coding, Field, Found, Operand, Reading, Source};
 use super::sites;
 use super::trace::Trace;
-use crate::chess::{CastlingTest, Color, Legality, Move, Position, Square, Wing};
+use crate::chess::{CastlingTest, Color, Legality, Move, Position, Wing};
 use crate::reference::{self, MoveKind};
 
 /// A position in which White may castle on both wings.
@@ -85,7 +85,7 @@ pub struct Promotions {
 /// Adds copies of a generator's readings that mask off the bits no square number uses, as special
 /// moves may keep flags there.
 pub fn add_masked_readings(harness: &Harness<'_, '_>, generator: &mut Generator) {
-    let mask = Square::all().fold(0, |all, at| all | harness.layout.numbering.number(at)) as u8;
+    let mask = harness.layout.numbering.bits();
     let masked = |field: Field| match field.coding {
         Coding::Number(0) => Field { coding: Coding::Bits(mask), ..field },
         _ => field,
@@ -282,7 +282,7 @@ fn beside_squares(harness: &Harness<'_, '_>, generator: &Generator) -> Vec<Readi
     let mut trials = Vec::new();
     for mask in [0xFF, 0x0F, 0x07, 0xF0] {
         for reading in &generator.readings {
-            let near = [reading.from.operand, reading.to.operand].into_iter();
+            let near = [reading.from.operand, reading.to.operand].map(whole_or_above).into_iter();
             let near =
                 near.flat_map(|operand| RECORD_REACH.filter_map(move |it| operand.beside(it)));
             let registers = Variable::registers(harness.machine().model()).map(Operand::Direct);
@@ -295,6 +295,14 @@ fn beside_squares(harness: &Harness<'_, '_>, generator: &Generator) -> Vec<Readi
         }
     }
     trials
+}
+
+/// The operand to look beside for a promotion field: a square's own byte or, for a square that is
+/// packed into a word, the bits that follow it.
+fn whole_or_above(square: Operand) -> Operand {
+    let Operand::Packed { offset, shift, mask } = square else { return square };
+    let above = shift + mask.count_ones() as u8;
+    Operand::Packed { offset: offset + i32::from(above / 8), shift: above % 8, mask: 0xFF }
 }
 
 /// Makes the best of `trials` the generator's only reading, if any of them distinguishes the

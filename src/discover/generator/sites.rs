@@ -5,6 +5,7 @@
 //! found as readily as a correct one.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -54,6 +55,8 @@ const FEWEST_SLIDES: usize = 3;
 const KEPT: usize = 4;
 /// The entry sizes, in bytes, that are tried for a move list.
 const ENTRY_SIZES: [u32; 10] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16];
+/// The entry sizes that are also tried with both squares packed into a word, which a score may follow.
+const PACKED_SIZES: [u32; 3] = [2, 4, 8];
 
 /// The result of searching one run for the probe position's moves.
 pub enum Sighting {
@@ -372,8 +375,17 @@ fn sites(trace: &Trace, count: usize) -> Vec<(Address, u32, Option<Point>)> {
         times.entry(point.at).or_default().push(time);
     }
     let sp = |time: usize| trace.steps[time].0.sp;
-    // Indices of all returns: the candidate stop points.
-    let returns: Vec<_> = (0..trace.steps.len()).filter(|&time| trace.steps[time].1).collect();
+    // The times of all returns, which are the candidate stop points, by their stack pointers.
+    let mut returns: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+    for time in (0..trace.steps.len()).filter(|&time| trace.steps[time].1) {
+        returns.entry(sp(time)).or_default().push(time);
+    }
+    // The first return to each stack pointer from a time on, in order of time.
+    let returns_from = |start: usize| {
+        let firsts =
+            returns.values().filter_map(|all| all.get(all.partition_point(|&it| it < start)));
+        BTreeSet::from_iter(firsts.copied())
+    };
     let mut sites = Vec::new();
     for (&at, times) in times.iter().filter(|(_, times)| is_most(times.len(), count)) {
         let times = Vec::from_iter(times.iter().map(|&time| time as usize));
@@ -386,12 +398,11 @@ fn sites(trace: &Trace, count: usize) -> Vec<(Address, u32, Option<Point>)> {
                 continue;
             }
             let (first, last) = (passes[0], passes[passes.len() - 1]);
-            let between = returns.iter().filter(|time| (first..last).contains(time));
-            let mut height =
-                between.map(|&time| sp(time)).chain([floors[0]]).max().unwrap_or(floor);
+            let between = returns_from(first).into_iter().filter(|&time| time < last);
+            let mut height = between.map(sp).chain([floors[0]]).max().unwrap_or(floor);
             // Prefer a later return if it comes soon, as castling may be generated separately.
             let mut stop = None;
-            for &time in returns.iter().filter(|&&time| time > last) {
+            for time in returns_from(last + 1) {
                 if sp(time) > height && (stop.is_none() || time <= last + last / 4) {
                     (height, stop) = (sp(time), Some(trace.steps[time].0));
                 }
@@ -466,15 +477,23 @@ fn lists(
         };
         let firsts: Vec<_> =
             written.iter().filter(is_first).copied().take(MOST_LIST_STARTS).collect();
-        let column = |&at: &u32| {
-            let values = (0..run(at).min(count) as u32).map(|index| view.byte(at + index * size));
-            (Operand::Listed(at as i32), values.collect())
+        let pairs_of = |operand: &dyn Fn(i32) -> Vec<Operand>| {
+            let mut columns: Vec<Column> = Vec::new();
+            for &at in &firsts {
+                let entries = 0..run(at).min(count) as u32;
+                let values =
+                    |it: Operand| entries.clone().map(move |index| it.get(view, index * size));
+                columns.extend(operand(at as i32).into_iter().map(|it| (it, values(it).collect())));
+            }
+            wanted.pairs(&columns, |from, to| from.operand != to.operand)
         };
-        let columns: Vec<Column> = firsts.iter().map(column).collect();
-        let pairs = wanted.pairs(&columns, |from, to| from.operand != to.operand);
+        let mut pairs = pairs_of(&|offset| vec![Operand::Listed(offset)]);
+        if pairs.is_empty() && PACKED_SIZES.contains(&size) {
+            pairs = pairs_of(&|offset| packed_squares(offset, wanted.layout.numbering.bits()));
+        }
         // Keep the best two, as a list also matches when read from one entry too early or too late.
         for (from, to, slides) in pairs.into_iter().take(2) {
-            let Operand::Listed(at) = from.operand else { continue };
+            let Some(at) = from.operand.offset_in_entry() else { continue };
             let relative = |field: Field| {
                 let coding = match field.coding {
                     Coding::Coordinates { rank, first, step } => {
@@ -508,6 +527,14 @@ fn lists(
         }
     }
     found
+}
+
+/// The two squares of a word at `offset` that has them side by side in its low bits. `bits` are those
+/// that square numbers use.
+fn packed_squares(offset: i32, bits: u8) -> Vec<Operand> {
+    let width = (u8::BITS - bits.leading_zeros()) as u8;
+    let mask = u8::MAX >> bits.leading_zeros();
+    Vec::from([0, width].map(|shift| Operand::Packed { offset, shift, mask }))
 }
 
 /// The variables that could be the top of a move stack, as they grew by `length` entries of `size`

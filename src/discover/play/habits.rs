@@ -11,7 +11,7 @@ use super::cursor::menu_template;
 use super::spelling::{castling_words, promotion_templates};
 use crate::chess::{CastlingTest, Color, Legality, Move, Position, Role, Rules};
 use crate::engine::{
-    Answer, Emulated, EngineError, Pieces, Profile, Reply, Running, Typed, Unchecked,
+    Answer, Emulated, EngineError, Habits, Pieces, Profile, Reply, Running, Typed, Unchecked,
 };
 use crate::positions::forced;
 use crate::reference::{self, MoveKind};
@@ -145,7 +145,7 @@ impl Tried {
     }
 }
 
-/// Types trial moves at the program, using the draft as its manifest.
+/// Types trial moves at the program for each typed colour in turn, using the draft as its manifest.
 fn try_all(
     draft: &Draft<'_>,
     known: &Emulated,
@@ -153,7 +153,9 @@ fn try_all(
 ) -> Result<Vec<Tried>, EngineError> {
     let engine = draft.compile()?.with_histories_of(known);
     let mut running = engine.boot()?;
-    Ok(trials.iter().map(|&trial| Tried::new(&mut running, trial, draft.layout.user())).collect())
+    let sides = engine.habits().map(Habits::typed_sides).unwrap_or_default();
+    let all = sides.into_iter().flat_map(|side| trials.iter().map(move |&trial| (trial, side)));
+    Ok(all.map(|(trial, side)| Tried::new(&mut running, trial, side)).collect())
 }
 
 /// Finds which rules the program follows, and how castling and promotion are typed.
@@ -190,7 +192,7 @@ pub fn learn(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), EngineError>
     learn_promotion(draft, known, &mut typed)?;
     let habits = &mut draft.played().habits;
     (habits.tests_moves, habits.typed) = (tests_moves, typed);
-    learn_replies(draft, known)
+    if habits.answers { learn_replies(draft, known) } else { Ok(()) }
 }
 
 /// Finds how castling is typed, and returns whether it works. `None` if a spelling was found for
@@ -241,7 +243,9 @@ fn promoted(
     let has_answered = |pieces: &Pieces| {
         scene.by_color(scene.side()).any(|at| pieces[at.index()] != scene.piece_at(at))
     };
-    let piece = pieces.filter(has_answered).and_then(|pieces| pieces[mv.to.index()]);
+    let answers = engine.habits().is_some_and(|habits| habits.answers);
+    let piece =
+        pieces.filter(|it| !answers || has_answered(it)).and_then(|pieces| pieces[mv.to.index()]);
     Ok(piece.filter(|it| it.color == position.side()).map(|it| it.role))
 }
 
@@ -437,7 +441,8 @@ pub fn describe(draft: &mut Draft<'_>) {
         }
         (Legality::Legal, true) => "it keeps its king out of check, and stops when it has no move",
     };
-    draft.note("own moves", replies);
+    let none = "it made none, so the moves of both colours are typed";
+    draft.note("own moves", if habits.answers { replies } else { none });
 }
 
 #[cfg(test)]

@@ -23,9 +23,10 @@ mod proof;
 mod slots;
 mod spelling;
 
-use games::Games;
+use games::{Games, Sample};
 
 use super::draft::{Draft, PlayDraft};
+use super::generator::Point;
 use super::start::quiet_moves;
 use super::{Cause, TypedMove};
 use crate::chess::{Castling, Move};
@@ -36,17 +37,42 @@ use crate::reference;
 const BUDGET_FACTOR: u64 = 40;
 /// The minimum budget for a reply, in cycles.
 const LEAST_BUDGET: u64 = 50_000_000;
+/// The most points in a turn at which writing positions is put to the proof. Each takes seconds.
+const MOST_TURNS_PROVED: usize = 3;
 
 /// Builds a draft by playing a program that accepts `moves` after `keys`. If positions cannot be
 /// written to its memory, the draft checks it by games alone. [`Cause::NoGenerator`] means that it
 /// cannot be played.
 pub fn discover<'a>(
+    draft: Draft<'a>,
+    keys: &[u8],
+    moves: &[TypedMove],
+) -> Result<Draft<'a>, Cause> {
+    match discover_against(draft.clone(), Opponent::Program, keys, moves) {
+        Err(cause @ (Cause::NoGenerator | Cause::NoAnswer)) => {
+            discover_against(draft, Opponent::Typed, keys, moves).map_err(|_| cause)
+        }
+        outcome => outcome,
+    }
+}
+
+/// Who makes the moves that answer the user's.
+#[derive(Clone, Copy, PartialEq)]
+enum Opponent {
+    Program,
+    /// A second player, whose moves are typed too.
+    Typed,
+}
+
+fn discover_against<'a>(
     mut draft: Draft<'a>,
+    opponent: Opponent,
     keys: &[u8],
     moves: &[TypedMove],
 ) -> Result<Draft<'a>, Cause> {
     let habits = Habits {
         user: draft.layout.user(),
+        answers: opponent == Opponent::Program,
         tests_moves: true,
         // Until the rules are known, nothing depends on the castling rights.
         typed: habits::without_castling(),
@@ -78,9 +104,10 @@ pub fn discover<'a>(
     if !spelling::learn(&mut draft, &moves[0])? {
         return Err(Cause::NoGenerator);
     }
-    // Give up on a program that has no board and accepts any typed move: its piece lists alone do
-    // not show how it made the move.
-    if !draft.layout.has_cells() && !spelling::refuses_a_move(&draft)? {
+    // A program that accepts any typed move has no rules to check unless it answers, and piece lists
+    // with no board do not show how it made the move.
+    let must_test_moves = opponent == Opponent::Typed || !draft.layout.has_cells();
+    if must_test_moves && !spelling::refuses_a_move(&draft)? {
         return Err(Cause::NoGenerator);
     }
     let games = play_games(&mut draft)?;
@@ -88,24 +115,52 @@ pub fn discover<'a>(
     slots::learn(&mut draft.layout, &games.samples);
     draft.played().copies = copies::find(&draft.layout, &games.samples);
     draft.played().budget = Some((BUDGET_FACTOR * games.longest_answer).max(LEAST_BUDGET));
-    draft.played().opening = choose_opening(&draft.compile()?, moves)?;
+    if opponent == Opponent::Program {
+        draft.played().opening = choose_opening(&draft.compile()?, moves)?;
+    }
     kings::learn(&mut draft, &games.samples);
 
-    if !moments::find_turn(&mut draft)? {
-        let why = "the program did not answer in a position that was written to its board";
-        return Ok(proof::games_only(draft, why)?);
+    let mut unproved = None;
+    for turn in moments::turns(&draft).take(MOST_TURNS_PROVED) {
+        let mut trial = draft.clone();
+        let engine = learn_set_up(&mut trial, turn?, games.samples.clone())?;
+        if let Err(why) = proof::prove(&mut trial, &engine)? {
+            unproved.get_or_insert((trial, why));
+            continue;
+        }
+        if opponent == Opponent::Program {
+            lists::find(&mut trial, &engine)?;
+        }
+        habits::describe(&mut trial);
+        return Ok(trial);
     }
-    games::advance_pawns(&mut draft)?;
-    kings::learn_from_captures(&mut draft, games.samples)?;
+    let ignored = "the program did not answer in a position that was written to its board";
+    let (draft, why) = unproved.unwrap_or((draft, ignored.to_owned()));
+    Ok(proof::games_only(draft, &why)?)
+}
+
+/// Learns what takes written positions to learn, with those written at `turn`. Returns an engine
+/// whose histories later engines can share.
+fn learn_set_up(
+    draft: &mut Draft<'_>,
+    turn: Option<Point>,
+    samples: Vec<Sample>,
+) -> Result<Emulated, EngineError> {
+    draft.played().turn = turn;
+    if let Some(point) = turn {
+        let at = draft.code(point.at);
+        let words =
+            format!("begins at {at}, before the program waits; positions are written there");
+        draft.note("user's turn", words);
+    }
+    games::advance_pawns(draft)?;
+    kings::learn_from_captures(draft, samples)?;
     let engine = draft.compile()?;
-    habits::learn(&mut draft, &engine)?;
-    moments::find_accepted(&mut draft, &engine)?;
-    if let Err(why) = proof::prove(&mut draft, &engine)? {
-        return Ok(proof::games_only(draft, &why)?);
+    habits::learn(draft, &engine)?;
+    if draft.played().habits.answers {
+        moments::find_accepted(draft, &engine)?;
     }
-    lists::find(&mut draft, &engine)?;
-    habits::describe(&mut draft);
-    Ok(draft)
+    Ok(engine)
 }
 
 /// Plays the first games. If the board often differs from the game at a prompt, the program may be

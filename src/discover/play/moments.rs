@@ -45,26 +45,22 @@ const ORDINARY: [(&str, &str); 4] = [
     ("4k3/p3r3/8/8/8/8/P7/4KB2 w - - 0 1", "f1e2"),
 ];
 
-/// Finds the point at which positions must be written for the program to use them, and returns
-/// whether there is one. That is the prompt, unless the program lists the user's moves before it
-/// waits.
-pub fn find_turn(draft: &mut Draft<'_>) -> Result<bool, EngineError> {
-    if takes_positions(draft)? {
-        return Ok(true);
-    }
-    for point in turn_candidates(draft)? {
-        draft.played().turn = Some(point);
-        if takes_positions(draft)? {
-            let words = format!(
-                "begins at {}, before the program waits; positions are written there",
-                draft.code(point.at)
-            );
-            draft.note("user's turn", words);
-            return Ok(true);
-        }
-    }
-    draft.played().turn = None;
-    Ok(false)
+/// The points at which a written position is taken up by the program, the likeliest first. `None`
+/// is the prompt. The others come before it, as the program may list the user's moves or copy its
+/// board before it waits. They are looked for only when they are asked for.
+pub fn turns<'d>(
+    draft: &'d Draft<'_>,
+) -> impl Iterator<Item = Result<Option<Point>, EngineError>> + 'd {
+    let earlier = std::iter::once_with(|| turn_candidates(draft)).flat_map(|found| match found {
+        Ok(points) => Vec::from_iter(points.into_iter().map(|point| Ok(Some(point)))),
+        Err(error) => vec![Err(error)],
+    });
+    let if_taken = |turn: Result<Option<Point>, EngineError>| {
+        let (mut draft, turn) = (draft.clone(), turn?);
+        draft.played().turn = turn;
+        Ok(takes_positions(&draft)?.then_some(turn))
+    };
+    std::iter::once(Ok(None)).chain(earlier).map(if_taken).filter_map(Result::transpose)
 }
 
 fn takes_positions(draft: &Draft<'_>) -> Result<bool, EngineError> {
@@ -85,7 +81,11 @@ fn turn_candidates(draft: &Draft<'_>) -> Result<Vec<Point>, EngineError> {
         return Ok(Vec::new());
     };
     let before = running.machine().cost().instructions;
-    let Some(next) = running.answer(&prompt, mv)?.next else { return Ok(Vec::new()) };
+    let next = match engine.habits().is_some_and(|habits| habits.answers) {
+        true => running.answer(&prompt, mv)?.next,
+        false => running.type_ply(&prompt, mv)?,
+    };
+    let Some(next) = next else { return Ok(Vec::new()) };
     let skipped = (running.machine().cost().instructions - before).saturating_sub(BEFORE_PROMPT);
     let run_to_the_last_part = |running: &mut Running<'_>| {
         running.resume(&prompt)?;

@@ -87,15 +87,20 @@ pub fn candidates(typed: &TypedMove) -> Vec<SpellingDraft> {
 /// Sets the draft's spelling to the first that the program understands, and says whether one did.
 ///
 /// The keys after a move's squares may work only once, such as a command that gives the program a
-/// side. The first move then keeps them, and later moves omit them.
+/// side. The first move then keeps them, and later moves omit them. A program that takes moves for
+/// both sides may answer only after an empty line.
 pub fn learn(draft: &mut Draft<'_>, first: &TypedMove) -> Result<bool, EngineError> {
     let spellings = candidates(first);
     let whole = spellings.iter().cloned().map(|spelling| (None, spelling));
     let cut = spellings.iter().take(1).flat_map(shortened).map(|it| (Some(first.clone()), it));
-    for (first, spelling) in whole.chain(cut) {
+    let prompted = spellings.iter().take(1).filter_map(with_empty_line).map(|it| (None, it));
+    let answers = draft.played().habits.answers;
+    for (first, spelling) in whole.chain(cut.chain(prompted).filter(|_| answers)) {
+        let settles = [Some(Vec::new()), answers.then(|| refused_keys(&spelling))];
         let play = draft.played();
-        (play.first, play.spelling) = (first, spelling);
-        for settle in [Vec::new(), refused_keys(&draft.played().spelling)] {
+        play.first = first;
+        play.spelling = spelling;
+        for settle in settles.into_iter().flatten() {
             draft.played().settle = settle;
             if is_understood(draft)? {
                 return Ok(true);
@@ -103,6 +108,12 @@ pub fn learn(draft: &mut Draft<'_>, first: &TypedMove) -> Result<bool, EngineErr
         }
     }
     Ok(false)
+}
+
+/// A spelling that ends a line, with an empty line after it.
+fn with_empty_line(spelling: &SpellingDraft) -> Option<SpellingDraft> {
+    let end = spelling.plain.last().filter(|key| b"\r\n".contains(key))?;
+    Some(SpellingDraft { plain: [&spelling.plain[..], &[*end]].concat(), ..spelling.clone() })
 }
 
 /// Copies of a spelling with trailing keys after the squares dropped, the longest first.
@@ -135,13 +146,14 @@ pub fn refused_keys(spelling: &SpellingDraft) -> Vec<u8> {
     keys.chars().map(|key| key as u8).collect()
 }
 
-/// Whether the program makes exactly the two consecutive moves that are typed in the draft's
+/// Whether the program makes exactly the user's two consecutive moves that are typed in the draft's
 /// spelling. Two pairs of moves are tried, in case a bug blocks one.
 fn is_understood(draft: &Draft<'_>) -> Result<bool, EngineError> {
     use Square as S;
     let engine = draft.compile()?;
     let mut running = engine.boot()?;
     let Ok(prompt) = running.first_prompt() else { return Ok(false) };
+    let answers = engine.habits().is_some_and(|habits| habits.answers);
     let pairs = [[(S::G1, S::F3), (S::B1, S::C3)], [(S::G2, S::G3), (S::D2, S::D3)]];
     Ok(pairs.into_iter().any(|pair| {
         let moves = pair.map(|(from, to)| match draft.layout.user() {
@@ -149,8 +161,10 @@ fn is_understood(draft: &Draft<'_>) -> Result<bool, EngineError> {
             Color::Black => Move::new(from, to).flip_rank(),
         });
         // Look at the raw bytes, as the board may have flags that cannot be decoded yet.
+        let second_player = (!answers).then_some(moves[0].flip_rank());
+        let mut typed = [moves[0]].into_iter().chain(second_player).chain([moves[1]]);
         let is_played = running.resume(&prompt).is_ok()
-            && moves.iter().all(|&mv| running.take_turn(&prompt.position, mv).is_ok());
+            && typed.all(|mv| running.take_turn(&prompt.position, mv).is_ok());
         let view = draft.space.view(running.machine());
         let load = |at, width| view.get(Variable::Memory { at, width });
         is_played && draft.layout.shows_moves(&prompt.position, &moves, &load)

@@ -139,7 +139,7 @@ impl Emulated {
         let offered = [
             (Method::Lists, has_list),
             (Method::Typed, habits.takes_positions),
-            (Method::Replies, habits.takes_positions),
+            (Method::Replies, habits.takes_positions && habits.answers),
         ];
         let is_used =
             |&(method, has): &(Method, bool)| has && self.method.is_none_or(|only| only == method);
@@ -333,7 +333,7 @@ impl Factory for Emulated {
     }
 
     fn search(&self) -> Option<Capabilities> {
-        let by_play = self.habits().filter(|habits| habits.takes_positions);
+        let by_play = self.habits().filter(|habits| habits.takes_positions && habits.answers);
         let by_play =
             by_play.map(|_| Capabilities { has_fixed_depth: true, ..Capabilities::default() });
         self.description.search.as_ref().map(|search| search.capabilities.clone()).or(by_play)

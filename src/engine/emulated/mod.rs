@@ -52,7 +52,8 @@ pub use fill::Fill;
 pub use layout::LARGEST_STRIDE;
 pub use manifest::{MACHINES, Manifest, Profile, Summary, Unchecked};
 pub use play::{
-    Answer, Habits, LaterTest, ListEntry, Method, Moment, Pieces, Prompt, Reply, Typed,
+    Answer, Habits, LaterTest, ListEntry, Method, Moment, Pieces, Prompt, Reply, Sampling, Typed,
+    Weighed,
 };
 pub use running::Running;
 pub use session::{Pause, Session};

@@ -14,29 +14,55 @@ mod flow;
 mod profile;
 mod program;
 mod region;
+mod spare;
 #[cfg(all(test, feature = "jit"))]
 pub mod tests;
 mod tier;
 
 use self::tier::{Policy, Tier};
-use crate::cpu::{Bus, Core, Stop};
+use crate::cpu::{Bus, Core, Model, Stop};
 
 /// How many cycles the interpreter runs between checks on whether to start compiling.
 const COLD_CYCLES: u64 = 1 << 20;
 
+/// How many instructions a machine interprets before it takes over an earlier machine's compiled
+/// code, which takes about as long.
+const TAKE_OVER_COST: u64 = 50_000;
+
 /// Runs a core, in compiled code where that pays.
 pub struct Jit {
-    /// The instruction count until which only the interpreter is used.
+    /// The core's instruction count until which only the interpreter is used.
     rests_until: u64,
+    /// How many instructions were run by the earlier machines that this JIT has served.
+    inherited: u64,
+    /// Whether `tier` has yet to be moved to the present machine.
+    must_move: bool,
     policy: Policy,
     /// The compiler and its code, created when the program first becomes hot.
     tier: Option<Box<Tier>>,
 }
 
 impl Jit {
-    /// Creates a JIT for a core. The JIT is inactive if the core does not support compilation.
-    pub fn new(core: &mut dyn Core) -> Self {
-        if core.liftable().is_some() { Self::with(Policy::USUAL) } else { Self::off() }
+    /// A JIT for a new machine: a [spare](spare) one, if there is one. The JIT is inactive if the
+    /// core does not support compilation.
+    pub fn new(model: &'static Model, core: &mut dyn Core, bus: &Bus) -> Self {
+        if core.liftable().is_none() {
+            return Self::off();
+        }
+        spare::take(model, bus.map()).unwrap_or_else(|| Self::with(Policy::USUAL))
+    }
+
+    /// Leaves this JIT to a later machine, as its own is being dropped.
+    pub fn retire(self, model: &'static Model, core: &dyn Core, bus: &Bus) {
+        if self.rests_until != u64::MAX {
+            spare::keep(model, bus.map(), self.for_next_machine(core));
+        }
+    }
+
+    fn for_next_machine(self, core: &dyn Core) -> Self {
+        let ran = core.cost().instructions;
+        let rests_until = self.rests_until.saturating_sub(ran).max(TAKE_OVER_COST);
+        Self { rests_until, inherited: self.inherited + ran, must_move: true, ..self }
     }
 
     /// A JIT that leaves everything to the interpreter.
@@ -45,7 +71,7 @@ impl Jit {
     }
 
     fn with(policy: Policy) -> Self {
-        Self { rests_until: policy.least_debt, policy, tier: None }
+        Self { rests_until: policy.least_debt, inherited: 0, must_move: false, policy, tier: None }
     }
 
     /// Does what [`Core::run`] does.
@@ -69,8 +95,13 @@ impl Jit {
 
     /// Runs with the compiler's help. `None` if the interpreter is to take over for a while.
     fn run_hot(&mut self, core: &mut dyn Core, bus: &mut Bus, deadline: u64) -> Option<Stop> {
+        if self.must_move {
+            self.must_move = false;
+            let tier = self.tier.take();
+            self.tier = tier.and_then(|it| it.moved_to(bus, self.policy, self.inherited));
+        }
         if self.tier.is_none() {
-            self.tier = Tier::new(bus, self.policy).map(Box::new);
+            self.tier = Tier::new(bus, self.policy, self.inherited).map(Box::new);
         }
         let outcome = self.tier.as_mut().map_or(Err(u64::MAX), |it| it.run(core, bus, deadline));
         outcome

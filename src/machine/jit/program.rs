@@ -8,6 +8,10 @@ use crate::cpu::lift::{CodeWindow, Lifted, Terms, lift};
 use crate::cpu::{Bus, Core};
 use crate::image::Address;
 
+/// Code that tests for more hooks than this is not worth moving to another machine. A manifest has
+/// a few hooks, but a search for a move generator sets hundreds.
+const MOST_HOOKABLE: usize = 100;
+
 /// A lifted instruction, and where it lies.
 pub struct Instruction {
     pub at: Address,
@@ -76,6 +80,25 @@ impl Program {
     /// Whether compiled code must test for a hook before the instruction at an address.
     pub fn is_hookable(&self, at: Address) -> bool {
         self.hookable.contains(&at)
+    }
+
+    /// Whether another bus holds this program, and its code is worth keeping.
+    pub fn suits(&self, bus: &Bus) -> bool {
+        self.hookable.len() <= MOST_HOOKABLE
+            && self.assumed.iter().all(|(&at, &byte)| bus.plain_byte(at) == Some(byte))
+    }
+
+    /// Has a bus that [suits](Self::suits) this program report changes to it. Returns the addresses
+    /// at which that bus's hooks make compiled code stale.
+    pub fn move_to(&mut self, bus: &mut Bus) -> Vec<Address> {
+        let mut stale = Vec::new();
+        for &at in self.assumed.keys() {
+            bus.mark_code(at);
+            if bus.has_hook(at) && self.hookable.insert(at) {
+                stale.push(at);
+            }
+        }
+        stale
     }
 
     /// Processes changed bytes and hooks, and returns the addresses at which compiled code is now

@@ -57,6 +57,8 @@ pub struct Tier {
     backend: Backend,
     program: Program,
     profile: Profile,
+    /// How many instructions were run by earlier machines, before the present core began to count.
+    inherited: u64,
     /// The steps that are left of the sample being taken.
     sample_left: u32,
     /// How many instructions have been compiled.
@@ -99,13 +101,14 @@ pub(super) fn run_compiled(
 
 impl Tier {
     /// Creates the JIT's state, or returns `None` if the host cannot run compiled code.
-    pub fn new(bus: &mut Bus, policy: Policy) -> Option<Self> {
+    pub fn new(bus: &mut Bus, policy: Policy, inherited: u64) -> Option<Self> {
         bus.take_stale_for_jit();
         Some(Self {
             policy,
             backend: Backend::new(bus)?,
             program: Program::default(),
             profile: Profile::default(),
+            inherited,
             sample_left: 0,
             compiled: 0,
             ran_compiled: 0,
@@ -114,6 +117,23 @@ impl Tier {
             paid: 0,
             next_sample: 0,
         })
+    }
+
+    /// This tier on another bus with the same memory map. `None` if its code does not suit that bus.
+    pub fn moved_to(
+        mut self: Box<Self>,
+        bus: &mut Bus,
+        policy: Policy,
+        inherited: u64,
+    ) -> Option<Box<Self>> {
+        if !self.program.suits(bus) {
+            return None;
+        }
+        bus.take_stale_for_jit();
+        self.backend.discard(&self.program.move_to(bus));
+        self.policy = policy;
+        self.inherited = inherited;
+        Some(self)
     }
 
     /// Does what [`Core::run`] does, unless the interpreter alone would be faster for now.
@@ -201,7 +221,7 @@ impl Tier {
 
     /// The cost of all that has run outside compiled code.
     fn cost_outside(&self, core: &dyn Core) -> u64 {
-        core.cost().instructions - self.ran_compiled + self.overhead
+        self.inherited + core.cost().instructions - self.ran_compiled + self.overhead
     }
 
     /// Starts a profile sample if one is due, and suspends the JIT if compiled code does not pay

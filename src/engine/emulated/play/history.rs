@@ -6,14 +6,12 @@
 //! pieces are then written over the resulting state.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use fastrand::Rng;
 
 use super::super::running::Running;
-use super::super::session::Pause;
-use super::{Answer, Checkpoint, Moment, Pieces, Play, Prompt, Reply};
+use super::{Answer, Checkpoint, Moment, Play, Prompt, Reply};
 use crate::chess::{Bitboard, Castling, Color, Move, Position, Role, Rules, Setup, Square, Wing};
 use crate::engine::search::Iteration;
 use crate::engine::{EngineError, Profile, Unchecked};
@@ -44,9 +42,9 @@ pub(super) enum Event {
     DoubleStep(u8),
 }
 
-/// The key of a cached checkpoint: the events played so far, and the point in the search at which
-/// the program is stopped. `None` means that it waits at its prompt.
-type Destination = (Vec<Event>, Option<Moment>);
+/// The key of a cached checkpoint: the user's colour, the events played so far, and the point in the
+/// search at which the program is stopped. `None` means that it waits at its prompt.
+type Destination = (Color, Vec<Event>, Option<Moment>);
 
 /// The checkpoint for a [`Destination`], or the reason why it could not be reached.
 type Arrival = Result<Arc<Checkpoint>, EngineError>;
@@ -161,9 +159,10 @@ impl Event {
                 &[("rn1qkbnr/p2ppp1p/6p1/5Q2/8/8/P2PPPBP/R3K2R", "g2a8")]
             }
             Self::DoubleStep(file) => {
-                let stages =
+                let forced =
                     (0..DOUBLE_STEP_TRIES).filter_map(|seed| double_step_stage(file, seed));
-                return stages
+                return forced
+                    .chain(fleeing_pawn_stage(file))
                     .filter_map(|(setup, mv)| for_user(setup, mv, user, rights))
                     .collect();
             }
@@ -250,6 +249,20 @@ fn double_step_stage(file: u8, seed: u64) -> Option<(Setup, Move)> {
     way_in(&scene).map(|(before, mv)| (before.setup(), mv))
 }
 
+/// A position and a move of White's after which a knight attacks Black's pawn on `file`, and only
+/// the double step takes it out of reach. It tempts a program that does not answer checks.
+fn fleeing_pawn_stage(file: u8) -> Option<(Setup, Move)> {
+    let pawn = Square::new(file, 6)?;
+    let (inward, far_file) = if file < 4 { (1, 7) } else { (-1, 0) };
+    let attack = Move::new(pawn.offset(inward, -1)?, pawn.offset(2 * inward, 1)?);
+    let mut setup: Setup = "8/8/8/8/8/8/8/R3K2R w KQ - 0 1".parse().ok()?;
+    setup.board[pawn.index()] = Some(Role::Pawn.of(Color::Black));
+    setup.board[Square::new(far_file, 5)?.index()] = Some(Role::King.of(Color::Black));
+    setup.board[pawn.offset(inward, -2)?.index()] = Some(Role::Pawn.of(Color::White));
+    setup.board[attack.from.index()] = Some(Role::Knight.of(Color::White));
+    Some((setup, attack))
+}
+
 impl Play {
     /// Whether any comparison depends on the castling rights.
     fn needs_rights(&self, rules_of_lists: Rules) -> bool {
@@ -285,7 +298,7 @@ impl Running<'_> {
     /// event costs it a search.
     fn histories_of(&self, position: &Position) -> Result<Vec<Vec<Event>>, EngineError> {
         let habits = &self.play()?.habits;
-        let mut all = histories(position, habits.user);
+        let mut all = histories(position, habits.user_for(position.side()));
         let is_double_step = |event: &Event| matches!(event, Event::DoubleStep(_));
         let double_step = all[0].iter().copied().find(is_double_step);
         if let Some(event) = double_step.filter(|_| !habits.replies.rules.double_step) {
@@ -345,37 +358,6 @@ impl Running<'_> {
         Err(error)
     }
 
-    /// Lets the program answer in `scene`, and shows `see` the board every `step` cycles, with the
-    /// number of the sample. The board is `None` while it holds something that is no piece.
-    pub fn watch_answer(
-        &mut self,
-        scene: &Position,
-        step: u64,
-        see: impl FnMut(u64, Option<Pieces>) -> ControlFlow<()>,
-    ) -> Result<(), EngineError> {
-        let ways = self.prompts_before(scene)?;
-        let (prompt, mv) = ways.first().ok_or_else(unreachable_scene)?;
-        self.resume(prompt)?;
-        self.press(&prompt.position, *mv)?;
-        self.watch_board(scene, step, see)
-    }
-
-    /// Lets the program run on from `scene`, and samples its board as [`Running::watch_answer`] does.
-    pub(super) fn watch_board(
-        &mut self,
-        scene: &Position,
-        step: u64,
-        mut see: impl FnMut(u64, Option<Pieces>) -> ControlFlow<()>,
-    ) -> Result<(), EngineError> {
-        for index in 0.. {
-            let is_at_work = matches!(self.session.run(step)?, Pause::OutOfCycles | Pause::Hook(_));
-            if see(index, self.pieces(scene).ok()).is_break() || !is_at_work {
-                break;
-            }
-        }
-        Ok(())
-    }
-
     /// Makes the program choose a move. If the user's colour is to move, the colours are swapped
     /// first.
     pub(in super::super) fn think(
@@ -407,20 +389,23 @@ impl Running<'_> {
         let is_neutral = matches!(events.last(), None | Some(Event::DoubleStep(_)));
         let events =
             Vec::from_iter(events.iter().copied().chain((!is_neutral).then_some(Event::Nothing)));
-        Ok(Prompt::written(position, self.checkpoint_after(&events)?))
+        Ok(Prompt::written(position, self.checkpoint_after(position.side(), &events)?))
     }
 
-    /// The program at its prompt after `events`. They are played on a separate machine, so that
+    /// The program at `user`'s prompt after `events`. They are played on a separate machine, so that
     /// this machine's observer and patches do not affect them.
-    fn checkpoint_after(&self, events: &[Event]) -> Result<Arc<Checkpoint>, EngineError> {
-        self.engine.histories.get_or_make((events.to_vec(), None), || {
-            let Some((&last, earlier)) = events.split_last() else { return self.leave_book() };
-            let before = self.checkpoint_after(earlier)?;
-            let staged = self.engine.boot()?.stage(&before, last, earlier);
+    fn checkpoint_after(
+        &self,
+        user: Color,
+        events: &[Event],
+    ) -> Result<Arc<Checkpoint>, EngineError> {
+        self.engine.histories.get_or_make((user, events.to_vec(), None), || {
+            let Some((&last, earlier)) = events.split_last() else { return self.leave_book(user) };
+            let before = self.checkpoint_after(user, earlier)?;
+            let staged = self.engine.boot()?.stage(user, &before, last, earlier);
             match (staged.map(|prompt| prompt.checkpoint), last) {
-                (Err(_), Event::RookIsTaken(color, wing)) => {
-                    self.checkpoint_after(&[earlier, &[Event::RookMoves(color, wing)]].concat())
-                }
+                (Err(_), Event::RookIsTaken(color, wing)) => self
+                    .checkpoint_after(user, &[earlier, &[Event::RookMoves(color, wing)]].concat()),
                 (Err(_), Event::KingMoves(_) | Event::RookMoves(..))
                     if !self.play()?.needs_rights(self.description.profile.rules) =>
                 {
@@ -438,9 +423,10 @@ impl Running<'_> {
     }
 
     /// Plays the moves of `opening`, and then a turn that leaves no en passant square.
-    fn leave_book(&self) -> Result<Arc<Checkpoint>, EngineError> {
-        let (mut running, mut prompt) = (self.engine.boot()?, self.first_prompt()?);
-        for &mv in &self.play()?.opening {
+    fn leave_book(&self, user: Color) -> Result<Arc<Checkpoint>, EngineError> {
+        let (mut running, mut prompt) = (self.engine.boot()?, self.first_prompt_of(user)?);
+        let play = self.play()?;
+        for &mv in play.opening.iter().filter(|_| user == play.habits.user) {
             let next = running.answer(&prompt, mv)?.next;
             prompt =
                 next.filter(|it| it.position.castling() == Castling::ALL).ok_or_else(|| {
@@ -448,29 +434,32 @@ impl Running<'_> {
                     EngineError::Failed(format!("{mv}, of the `opening` of `[play]`, {wanted}"))
                 })?;
         }
-        Ok(running.stage(&prompt.checkpoint, Event::Nothing, &[])?.checkpoint)
+        Ok(running.stage(user, &prompt.checkpoint, Event::Nothing, &[])?.checkpoint)
     }
 
     /// The prompt after the program has itself played a double step on `file`, which the user can take
     /// en passant. Nothing has been written since.
     pub fn prompt_after_double_step(&mut self, file: u8) -> Result<Prompt, EngineError> {
-        let earlier = [Event::KingMoves(!self.play()?.habits.user)];
-        self.stage(&self.checkpoint_after(&earlier)?, Event::DoubleStep(file), &earlier)
+        let user = self.play()?.habits.user;
+        let earlier = [Event::KingMoves(!user)];
+        self.stage(user, &self.checkpoint_after(user, &earlier)?, Event::DoubleStep(file), &earlier)
     }
 
     /// Plays the turn that causes `event`, and returns the prompt that follows it.
     fn stage(
         &mut self,
+        user: Color,
         checkpoint: &Arc<Checkpoint>,
         event: Event,
         earlier: &[Event],
     ) -> Result<Prompt, EngineError> {
-        for (position, mv) in event.stages(self.play()?.habits.user, earlier) {
+        for (position, mv) in event.stages(user, earlier) {
             let prompt = Prompt::written(&position, checkpoint.clone());
             // A crash while staging is not a failure of the position under test.
-            let next = self.answer(&prompt, mv).ok().and_then(|answer| answer.next);
-            let is_done = |next: &Prompt| event.is_done_by(&position.after(mv), next.line[1]);
-            if let Some(next) = next.filter(is_done) {
+            let completes = |reply| event.is_done_by(&position.after(mv), reply);
+            let answer = self.answer_wanting(&prompt, mv, &completes).ok();
+            if let Some(next) = answer.and_then(|it| it.next).filter(|next| completes(next.line[1]))
+            {
                 return Ok(next);
             }
         }

@@ -5,7 +5,6 @@
 //! validate typed moves generates the user's moves only in its search, so for it the pieces are
 //! written in mid-search.
 
-use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use super::super::running::Running;
@@ -58,21 +57,6 @@ impl<'a> Running<'a> {
         self.pieces(scene)
     }
 
-    /// Whether the search that starts at the generator's entry makes `mv` on its board in `scene`.
-    pub fn tries_in_search(&mut self, scene: &Position, mv: Move) -> Result<bool, EngineError> {
-        /// The cycles between samples of the board: less than a make and an unmake take.
-        const STEP: u64 = 32;
-        /// The most samples. They cover a shallow search of a position with few pieces.
-        const MOST_SAMPLES: u64 = 300_000;
-        self.enter_list(scene)?;
-        let (wanted, mut is_made) = (Some(scene.after(mv).setup().board), false);
-        self.watch_board(scene, STEP, |index, pieces| {
-            is_made = pieces == wanted;
-            if is_made || index == MOST_SAMPLES { Break(()) } else { Continue(()) }
-        })?;
-        Ok(is_made)
-    }
-
     /// Runs the program up to `entry`, in `position`.
     pub fn enter_at(&mut self, entry: ListEntry, position: &Position) -> Result<(), EngineError> {
         if entry.is_in_search {
@@ -120,13 +104,14 @@ impl<'a> Running<'a> {
     /// A checkpoint at the generator's entry inside the search, just after the search has tried the
     /// move that completes `events`.
     fn entry_after(&self, events: &[Event], entry: Moment) -> Result<Arc<Checkpoint>, EngineError> {
-        self.engine.histories.get_or_make((events.to_vec(), Some(entry)), || {
+        let user = self.play()?.habits.user;
+        self.engine.histories.get_or_make((user, events.to_vec(), Some(entry)), || {
             let (last, earlier) = match events.split_last() {
                 Some((&last @ Event::DoubleStep(_), earlier)) => (last, earlier),
                 _ => (Event::Nothing, events),
             };
             let mut running = self.engine.boot()?;
-            for (position, mv) in last.stages(self.play()?.habits.user, earlier) {
+            for (position, mv) in last.stages(user, earlier) {
                 let scene = position.after(mv);
                 let shows_event = |running: &mut Running<'_>| {
                     let reply = running.pieces(&scene).map(|it| Reply::between(&scene, &it));

@@ -9,24 +9,29 @@
 //! | `spelling` | the keys that make a move |
 //! | `checkpoint` | saving the machine, and going back to it |
 //! | `prompt` | typing a move, and waiting for the answer |
+//! | `opponent` | typing the other player's moves too, for a program that has none of its own |
 //! | `reply` | telling from the board what the program did |
 //! | `history` | having the program set its own castling rights and en passant state |
 //! | `lists` | reading its generator's moves while it plays |
+//! | `watch` | sampling its board while it searches |
 
 mod checkpoint;
 mod cursor;
 mod history;
 mod lists;
 pub(super) mod misread;
+mod opponent;
 mod prompt;
 mod reply;
 mod spelling;
+mod watch;
 
 pub use checkpoint::{Checkpoint, PowerOn};
 pub use history::Histories;
 pub use prompt::{Answer, Prompt, Typed};
 pub use reply::{Pieces, Reply};
 pub use spelling::Spelling;
+pub use watch::{Sampling, Weighed};
 
 use super::boot::{key_codes, read_keys};
 use super::generate::{self, Generator};
@@ -47,6 +52,7 @@ const KEYS: &[&str] = &[
     "accepted",
     "setup",
     "budget",
+    "answers",
     "tests-moves",
     "ends-games",
     "resigns",
@@ -79,6 +85,8 @@ pub enum Method {
 pub struct Habits {
     /// The colour whose moves are typed.
     pub user: Color,
+    /// Whether the program makes moves of its own. If not, the other colour's are typed too.
+    pub answers: bool,
     /// Whether the program validates typed moves. If not, only legal moves are typed.
     pub tests_moves: bool,
     /// The rules by which the program validates typed moves.
@@ -91,6 +99,23 @@ pub struct Habits {
     pub resigns: bool,
     /// Whether positions can be written. If not, only games from the start are played.
     pub takes_positions: bool,
+}
+
+impl Habits {
+    /// The colours whose moves are typed, the user's first.
+    pub fn typed_sides(&self) -> Vec<Color> {
+        if self.answers { vec![self.user] } else { vec![self.user, !self.user] }
+    }
+
+    /// Whether a colour's moves are typed.
+    pub fn is_typed(&self, side: Color) -> bool {
+        side == self.user || !self.answers
+    }
+
+    /// The colour whose prompts lead to a position in which `side` is to move.
+    pub fn user_for(&self, side: Color) -> Color {
+        if self.answers { self.user } else { side }
+    }
 }
 
 /// A breakpoint: an instruction's address, and optionally the stack pointer there.
@@ -199,6 +224,7 @@ impl Play {
         };
         let habits = Habits {
             user: table.optional("user", |node| node.choice(&COLORS))?.unwrap_or(Color::White),
+            answers: flag("answers", true)?,
             tests_moves: flag("tests-moves", true)?,
             typed: profile("typed")?,
             replies: profile("replies")?,
@@ -206,6 +232,12 @@ impl Play {
             resigns: flag("resigns", false)?,
             takes_positions: flag("writes", true)?,
         };
+        if !habits.answers {
+            table.forbid(
+                &["first", "settle", "replies", "white", "black"],
+                "with `answers = false`",
+            )?;
+        }
         let moment = |key| table.optional(key, |node| Moment::read(node, scope));
         let list = |key| table.optional(key, |node| ListReader::read(node, layout, rules, scope));
         let budget = table.optional("budget", |node| scope.within(node, 1..=i64::MAX))?;

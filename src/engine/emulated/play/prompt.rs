@@ -35,7 +35,7 @@ impl Prompt {
         Self { position: *position, line, keys, checkpoint, is_written: true, patch }
     }
 
-    fn played(
+    pub(super) fn played(
         position: Position,
         line: Vec<Move>,
         keys: Vec<u8>,
@@ -206,6 +206,10 @@ impl<'a> Running<'a> {
                 return Ok(if is_over { Typed::GameOver } else { Typed::Refused(pieces) });
             }
         }
+        if !self.play()?.habits.answers {
+            let is_reset = first_position(&pieces).is_some() && pieces != scene.setup().board;
+            return Ok(Typed::Accepted((!is_reset).then_some(pieces)));
+        }
         let mut shown = scene.setup().board;
         Ok(match Reply::between(&scene, &pieces) {
             Reply::NewGame if self.session.unread() > 0 => Typed::GameOver,
@@ -231,7 +235,21 @@ impl<'a> Running<'a> {
 
     /// Types a legal move, and waits for the program's answer.
     pub fn answer(&mut self, prompt: &Prompt, mv: Move) -> Result<Answer, EngineError> {
-        self.answer_keys(prompt, mv, &self.play()?.spelling.keys(&prompt.position, mv))
+        self.answer_wanting(prompt, mv, &|_| true)
+    }
+
+    /// Like [`Running::answer`]. If the reply is typed too, it is one that `is_wanted`.
+    pub fn answer_wanting(
+        &mut self,
+        prompt: &Prompt,
+        mv: Move,
+        is_wanted: &dyn Fn(Move) -> bool,
+    ) -> Result<Answer, EngineError> {
+        let play = self.play()?;
+        if !play.habits.answers {
+            return self.type_both(prompt, mv, is_wanted);
+        }
+        self.answer_keys(prompt, mv, &play.spelling.keys(&prompt.position, mv))
     }
 
     /// Types a move in the machine's current state, and runs until the program waits. The board is

@@ -7,6 +7,7 @@ mod workload;
 
 use super::{Ending, Progress, Results, Settings, Tally, nothing_compared, scan};
 use crate::compare::Harness;
+use crate::compare::play::cover_unforced_rules;
 use crate::engine::{Emulated, EngineError, Habits, Method, RuleCoverage};
 use crate::explain::{ending, with_repaired_joined};
 use crate::finding::Doubt;
@@ -87,10 +88,12 @@ pub fn check_by_play(
     }
     let of_method = |method| exercised.iter().find(|(it, _)| *it == method).map(|(_, it)| *it);
     played.has_only_given_positions = settings.built_in.is_none();
-    all.rules = RuleCoverage::of(engine, |method| {
-        of_method(method).filter(|_| settings.built_in.is_some())
-    });
-    if all.findings.is_empty() && settings.built_in.is_some() && habits.takes_positions {
+    let in_built_in = |method| of_method(method).filter(|_| settings.built_in.is_some());
+    all.rules = RuleCoverage::of(engine, in_built_in);
+    let has_replies = engine.methods().contains(&Method::Replies);
+    if all.findings.is_empty() && settings.built_in.is_some() && has_replies {
+        let listed = RuleCoverage::of(&engine.by(Method::Lists), in_built_in);
+        cover_unforced_rules(&mut engine.boot()?, habits, &listed, &mut all.rules);
         let answered = of_method(Method::Replies).unwrap_or_default();
         let castlings = misplayed_castlings(engine, habits, &all.rules, answered, settings)?;
         played.doubts.extend(castlings.into_iter().map(|it| (it, Doubt::OnlyInSearch)));

@@ -57,14 +57,24 @@ pub fn built_in(
 ) -> impl Iterator<Item = Position> + Send {
     let (user, is_typed) = (habits.user, method == Method::Typed);
     let first = match method {
-        Method::Typed => Vec::from_iter(rule_positions().map(|it| it.with_side(user))),
+        Method::Typed => for_each_side(&habits.typed_sides()),
         _ if habits.replies.rules.castling => tempting().map(|it| it.with_side(!user)).collect(),
         _ => Vec::new(),
     };
+    let habits = habits.clone();
     let position = move |index| {
-        if is_typed { generated(seed, index).with_side(user) } else { forced(seed, index, !user) }
+        if !is_typed {
+            return forced(seed, index, !user);
+        }
+        let position = generated(seed, index);
+        position.with_side(habits.user_for(position.side()))
     };
     first.into_iter().chain((0..count).map(position))
+}
+
+/// The positions for each rule, with each of `sides` to move.
+fn for_each_side(sides: &[Color]) -> Vec<Position> {
+    rule_positions().flat_map(|it| sides.iter().map(move |&side| it.with_side(side))).collect()
 }
 
 /// Positions for each rule, followed by the built-in entries, all flipped to a colour whose moves
@@ -75,9 +85,7 @@ pub fn for_listed_sides(
     entries: impl Iterator<Item = Option<(u64, Entry)>> + Send,
 ) -> impl Iterator<Item = Option<(u64, Entry)>> + Send {
     let sides = Vec::from_iter(Color::ALL.into_iter().filter(|&side| engine.has_list(side)));
-    let first = Vec::from_iter(
-        rule_positions().flat_map(|it| sides.iter().map(move |&side| it.with_side(side))),
-    );
+    let first = for_each_side(&sides);
     let turned = move |(place, entry): (u64, Entry)| match (entry.position(), &sides[..]) {
         (Ok(position), &[side]) => (place, Entry::Position(position.with_side(side))),
         _ => (place, entry),

@@ -1,0 +1,106 @@
+//! The rules of a program's own moves that no position forces it to show: when it may castle, and
+//! that it may under-promote.
+//!
+//! That a program does not choose a move proves little. So where no list of its moves covers such a
+//! rule, its search is watched, or its choice is compared with that in a control.
+
+use crate::chess::{Color, Legality, Move, Position, Role, Wing};
+use crate::engine::{Habits, Reply, Rule, RuleCoverage, Running, Standing, Weighed};
+use crate::positions::{Crossing, crossings, forbidding, quiet_castlings, ready_castlings};
+
+/// In how many controls a program must castle before its refusals in their crossings count. One
+/// refusal may have another cause, such as a threat by the attacker.
+const FEWEST_CONTROLS: usize = 2;
+
+/// A position with a promotion and an idle move. Each promotion leaves White enough to mate with.
+const PROMOTION: (&str, [&str; 2]) = ("8/1P6/8/7p/6kP/8/8/4K3 w - - 0 1", ["b7b8", "e1d1"]);
+
+/// Settles the standing of the program's own castling and under-promotion in `rules`, after a check
+/// that found no failure. `listed` is what its move lists alone covered.
+pub fn cover_unforced_rules(
+    running: &mut Running<'_>,
+    habits: &Habits,
+    listed: &RuleCoverage,
+    rules: &mut RuleCoverage,
+) {
+    let program = !habits.user;
+    let tests_check = habits.replies.rules.legality == Legality::Legal;
+    for wing in Wing::ALL {
+        let rule = Rule::Castling(wing);
+        let standing = rules.get(rule, program);
+        let is_open =
+            standing != Standing::LeftOut && listed.get(rule, program) != Standing::Checked;
+        if is_open && tests_check {
+            let castling = wing.squares(program).king_move();
+            let is_shown = weighs_only_legal(running, program, castling)
+                || standing == Standing::Checked && chooses_in_controls(running, program, castling);
+            rules.set(
+                rule,
+                program,
+                if is_shown { Standing::Checked } else { Standing::NotChecked },
+            );
+        }
+    }
+    let has_list = running.engine().has_list(program);
+    let is_unread = !has_list || listed.get(Rule::UnderPromotion, program) == Standing::NotChecked;
+    if habits.replies.rules.promotion && is_unread {
+        let standing = under_promotion(running, habits);
+        // A list that is unread there has shown several promotions, so they are not left out.
+        if !has_list || standing == Standing::Checked {
+            rules.set(Rule::UnderPromotion, program, standing);
+        }
+    }
+}
+
+/// Whether the search goes further into `castling` where it is legal than wherever it is forbidden.
+fn weighs_only_legal(running: &mut Running<'_>, program: Color, castling: Move) -> bool {
+    let is_on_wing = |it: &Position| ready_castlings(&it.with_side(program)).contains(&castling);
+    let Some(quiet) = quiet_castlings().find(is_on_wing) else { return false };
+    let legal = running.weighs(&quiet.with_side(program), castling, Weighed::Answered);
+    let Some(legal) = legal.filter(|&it| it > Weighed::Never) else { return false };
+    let mut is_refused = true;
+    for scene in forbidding(&quiet).into_iter().map(|it| it.with_side(program)) {
+        for history in 0..running.count_histories(&scene) {
+            running.choose(history);
+            is_refused =
+                is_refused && running.weighs(&scene, castling, legal).is_some_and(|it| it < legal);
+        }
+    }
+    running.choose(0);
+    is_refused
+}
+
+/// Whether the program plays `castling` in the controls of the crossings, where it did not.
+fn chooses_in_controls(running: &mut Running<'_>, program: Color, castling: Move) -> bool {
+    let castles = |crossing: &Crossing| {
+        let control = crossing.control.with_side(program);
+        ready_castlings(&control).contains(&castling)
+            && running.answer_in(&control).is_ok_and(|it| it.reply == Some(Reply::Move(castling)))
+    };
+    crossings().filter(castles).nth(FEWEST_CONTROLS - 1).is_some()
+}
+
+/// The standing of the program's own under-promotion, by the promotions that its search makes.
+fn under_promotion(running: &mut Running<'_>, habits: &Habits) -> Standing {
+    let (scene, [push, idle]) = promotion_for(!habits.user);
+    let weighs =
+        |role| running.weighs(&scene, Move { promotion: Some(role), ..push }, Weighed::Made);
+    let lesser = [Role::Knight, Role::Bishop, Role::Rook].map(weighs);
+    let is_made = |it: &Option<Weighed>| *it >= Some(Weighed::Made);
+    if lesser.iter().all(is_made) {
+        return Standing::Checked;
+    }
+    // A search on copies of the board shows no move but the one that it chooses. So an idle move
+    // must be seen, or else the program must have no under-promotion for its user either.
+    let is_absent = lesser == [Some(Weighed::Never); 3] && running.makes_in_search(&scene, idle)
+        || !lesser.iter().any(is_made) && !habits.typed.rules.under_promotion;
+    if is_absent { Standing::LeftOut } else { Standing::NotChecked }
+}
+
+/// [`PROMOTION`], for `side`.
+fn promotion_for(side: Color) -> (Position, [Move; 2]) {
+    let position: Position = PROMOTION.0.parse().expect("this position is valid");
+    let moves = PROMOTION.1.map(|mv| mv.parse::<Move>().expect("these moves are valid"));
+    let turned = |mv: Move| if side == Color::White { mv } else { mv.flip_rank() };
+    (position.with_side(side), moves.map(turned))
+}
