@@ -6,13 +6,13 @@
 use super::{Bitboard, Color, Piece, Role, Square};
 
 /// A change of file and of rank.
-pub type Step = (i8, i8);
+pub type Offset = (i8, i8);
 
 /// The eight directions, in opposite pairs: a rook's four, then a bishop's. Those at even indices
 /// lead to higher square numbers.
-pub const DIRECTIONS: [Step; 8] =
+pub const DIRECTIONS: [Offset; 8] =
     [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (-1, 1), (1, -1)];
-const KNIGHT_STEPS: [Step; 8] =
+const KNIGHT_STEPS: [Offset; 8] =
     [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
 static KING: [Bitboard; 64] = reach(&DIRECTIONS, 1);
@@ -29,7 +29,7 @@ static RAYS: [[Bitboard; 64]; 8] = {
 };
 
 /// For each square, the squares reached by repeating any one of `steps` up to `range` times.
-const fn reach(steps: &[Step], range: i8) -> [Bitboard; 64] {
+const fn reach(steps: &[Offset], range: i8) -> [Bitboard; 64] {
     let mut table = [Bitboard::EMPTY; 64];
     let mut index = 0;
     while let Some(from) = Square::from_index(index) {

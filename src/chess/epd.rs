@@ -17,17 +17,17 @@ pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 /// The characters that may stand round a FEN or a cell.
 pub const QUOTES: [char; 5] = ['"', '\'', '“', '”', '`'];
 
-/// The greatest depth of a count. Checking a deeper one would exhaust the stack before it ended.
+/// The greatest depth that a count may have. Checking a deeper one could overflow the stack.
 const DEEPEST: u32 = 64;
 
 /// A depth, and the number of leaves there.
-pub type Count = (u32, u64);
+pub type PerftCount = (u32, u64);
 
 /// One line of a suite.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Epd {
     pub position: Position,
-    pub counts: Vec<Count>,
+    pub counts: Vec<PerftCount>,
 }
 
 /// Why a line cannot be read.
@@ -60,7 +60,7 @@ impl FromStr for Epd {
         let delimiter = delimiter.unwrap_or(if is_number(rest) { ' ' } else { ';' });
 
         let mut counts = Vec::new();
-        let mut place = 0;
+        let mut depth = 0;
         let mut operation = None;
         let mut has_bare_counts = false;
         for cell in cells(rest, delimiter) {
@@ -75,14 +75,14 @@ impl FromStr for Epd {
                 "fmvn" => setup.fullmove = counter("move number")?,
                 "moves" => return Err(EpdError::Moves),
                 _ if starts_count(cell) => counts.extend(read_counts(cell)?),
-                "" => place += 1,
+                "" => depth += 1,
                 // In a line of bare numbers, skipping a word would make their depths ambiguous.
                 _ if is_number(cell) || has_bare_counts => {
-                    place += 1;
+                    depth += 1;
                     if let Some(words) = operation {
-                        return Err(EpdError::Count(place, excerpt(words)));
+                        return Err(EpdError::Count(depth, excerpt(words)));
                     }
-                    counts.extend(read_cell(place, cell)?);
+                    counts.extend(read_cell(depth, cell)?);
                     has_bare_counts = true;
                 }
                 _ => operation = operation.or(Some(cell)),
@@ -132,8 +132,9 @@ pub fn without_comment(line: &str) -> &str {
     line
 }
 
-/// Whether a cell after `;` is a remark in words, such as `18 knights` or `depth 3 is slow`. A
-/// single word that resembles a count, alone or after a depth, is a mistake and no remark.
+/// Whether a cell after `;` is a remark to skip, such as `18 knights` or `depth 3 is slow`. What
+/// looks like a mistyped count, such as `2O` or `D1 twenty`, is no remark, so that it gets
+/// reported.
 fn is_remark(cell: &str) -> bool {
     let words: Vec<&str> = cell.split_whitespace().collect();
     let is_word = |word: &&str| {
@@ -172,7 +173,8 @@ fn cells(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
     cells.map(|cell| cell.trim_matches(is_padding))
 }
 
-/// The text from the depth on, if it opens with `D1`, `d1`, `perft 1` or `depth 1`.
+/// The text after the label of a count such as `D1 20`, `perft 1 20` or `depth 1 20`, if it opens
+/// with one.
 fn after_label(text: &str) -> Option<&str> {
     let label = text.len() - text.trim_start_matches(|c: char| c.is_ascii_alphabetic()).len();
     let rest = match text[..label].to_ascii_lowercase().as_str() {
@@ -188,7 +190,7 @@ pub fn starts_count(text: &str) -> bool {
 }
 
 /// The labelled counts that make up the text.
-pub fn read_counts(mut text: &str) -> Result<Vec<Count>, EpdError> {
+pub fn read_counts(mut text: &str) -> Result<Vec<PerftCount>, EpdError> {
     let mut counts = Vec::new();
     while let Some(labelled) = after_label(text) {
         let parts = |c: char| c.is_whitespace() || c == ':' || c == '=';
@@ -211,7 +213,7 @@ pub fn read_depth(text: &str) -> Result<u32, EpdError> {
 
 /// The count in a cell, unless the cell is blank. Digits may be grouped in threes, and a
 /// spreadsheet's `.0` may follow.
-pub fn read_cell(depth: u32, cell: &str) -> Result<Option<Count>, EpdError> {
+pub fn read_cell(depth: u32, cell: &str) -> Result<Option<PerftCount>, EpdError> {
     if ["", "-", "?", "n/a", "na", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
         return Ok(None);
     }

@@ -190,7 +190,8 @@ impl Position {
 
     /// Whether the king of the side to move and its rook on `wing` stand where castling starts.
     pub(crate) fn has_castlers_at_home(&self, wing: Wing) -> bool {
-        let (side, squares) = (self.side(), wing.squares(self.side()));
+        let side = self.side;
+        let squares = wing.squares(side);
         self.king(side) == squares.king_from
             && self.pieces(side, Role::Rook).contains(squares.rook_from)
     }
@@ -296,10 +297,11 @@ impl Position {
         self.by_role.iter_mut().for_each(|pieces| *pieces &= !squares);
     }
 
-    /// Empties `left` and `square`, and then puts a piece on `square`.
+    /// Empties the squares in `vacated`, and puts `piece` on `square` in place of whatever stood
+    /// there.
     #[inline]
-    fn replace(&mut self, left: Bitboard, square: Square, piece: Piece) {
-        self.clear(left.with(square));
+    fn replace(&mut self, vacated: Bitboard, square: Square, piece: Piece) {
+        self.clear(vacated.with(square));
         self.put(square, piece);
     }
 
@@ -346,8 +348,9 @@ impl Position {
 
     fn validate_en_passant(&self, target: Square) -> Result<(), PositionError> {
         let mover = !self.side;
-        let step = (target.offset(0, -mover.forward()), target.offset(0, mover.forward()));
-        let (2, (Some(from), Some(to))) = (mover.relative_rank(target.rank()), step) else {
+        let from = target.offset(0, -mover.forward());
+        let to = target.offset(0, mover.forward());
+        let (2, Some(from), Some(to)) = (mover.relative_rank(target.rank()), from, to) else {
             return Err(PositionError::EnPassantRank(target, self.side));
         };
         if !self.pieces(mover, Role::Pawn).contains(to) {

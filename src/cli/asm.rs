@@ -18,9 +18,9 @@ use crate::syntax::Dialect;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The source file, or a listing whose bytes are wanted
+    /// The source file, or a listing to take the bytes from
     file: PathBuf,
-    /// The CPU that the source is for. A listing shows its own
+    /// The CPU that the source is for. For a listing, it is worked out from the file
     #[arg(long, value_parser = assembling_cpu)]
     cpu: Option<&'static Model>,
     /// The assembler that it is written for, such as masm, m80, tdl, ca65 or dasm [default: work it
@@ -50,7 +50,7 @@ struct Built {
     warnings: Vec<Diagnostic>,
     /// The assembler's result, if the program came from a source.
     assembly: Option<Assembly>,
-    /// The raw binary, or why a listing does not show it.
+    /// The raw binary, or why it cannot be made from a listing.
     binary: Result<Vec<u8>, &'static str>,
 }
 
@@ -130,8 +130,8 @@ fn program_file(path: &PathBuf, built: &Built, outputs: &mut Outputs) -> anyhow:
     }
     match &built.assembly {
         Some(assembly) if assembly.raw == RawBinary::Disputed => {
-            let message = "the tools for this source differ on whether a raw binary has the gap \
-                before an origin, or the room before the first byte or after the last";
+            let message = "the assemblers that fit this source differ on whether a raw binary \
+                           includes the gap before an origin, or space reserved at either end";
             let help =
                 "write Intel HEX, fill the gap with data, or name the assembler with `--dialect`"
                     .to_owned();
@@ -140,7 +140,7 @@ fn program_file(path: &PathBuf, built: &Built, outputs: &mut Outputs) -> anyhow:
         Some(assembly) if assembly.raw == RawBinary::Usual => {
             let message = format!(
                 "the raw binary has each byte at its address, as {} writes it; another assembler \
-                 that fits this source leaves out a gap, or the room at the end",
+                 that fits this source leaves out a gap, or space reserved at the end",
                 assembly.dialect.name
             );
             let help = "`--dialect` names the assembler".to_owned();
@@ -168,7 +168,8 @@ fn is_listing(start: &str) -> bool {
         && lines.next().is_some_and(|next| next.trim_start().starts_with(char::is_numeric))
 }
 
-/// Whether a file is neither text, in any character set, nor of a well-known binary format.
+/// Whether a file that starts so may be a raw program: it is neither text nor a well-known binary
+/// format.
 fn is_raw(start: &str) -> bool {
     const MAGIC: [&str; 5] = ["\x7FELF", "\u{FFFD}PNG", "%PDF", "PK\x03\x04", "GIF8"];
     let count = |is_one: fn(char) -> bool| start.chars().filter(|&c| is_one(c)).count();

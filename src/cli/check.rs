@@ -6,29 +6,29 @@ use std::time::Duration;
 use anyhow::bail;
 
 use super::engine::EngineArgs;
-use super::options::{Format, FormatArgs, RunArgs};
+use super::options::{FormatArgs, RunArgs};
 use super::outputs::{self, ForceArgs};
 use super::positions::{PositionArgs, ProblemCount};
 use super::regression::{Done, RegressionArgs};
 use super::reports::ReportArgs;
 use super::{Verdict, feed, options, signals, terminal};
 use crate::chess::Move;
+use crate::compare::Limit;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Emulated, Purpose};
+use crate::engine::{Emulated, Factory, Purpose};
 use crate::explain::Extent;
 use crate::explain::confirm::confirm_cases;
 use crate::explain::coverage::Detail;
 use crate::files::write_whole;
 use crate::finding::Invocation;
 use crate::job::baseline::Subject;
-use crate::job::check;
-use crate::job::check::{Progress, Settings};
+use crate::job::check::{self, Progress, Results, Settings};
+use crate::positions::Plan;
 use crate::report;
 use crate::report::page::Page;
 use crate::report::text::thousands;
 
-/// How many positions `--coverage` adds to the built-in positions, unless `--explore` says
-/// otherwise.
+/// The default of `--explore` when coverage is measured on the built-in positions.
 const EXPLORED: u64 = 1_000;
 
 /// The values of `--explain`, which stand for an [`Extent`].
@@ -38,9 +38,9 @@ enum Explain {
     None,
     /// Give each bug's smallest position, diagnosis and pattern
     Pattern,
-    /// Also name its suspect lines
+    /// Also name the source lines that are likely at fault
     Suspects,
-    /// Try 30 times as many edits for them
+    /// Try 30 times as many edits to find those lines
     Thorough,
 }
 
@@ -55,7 +55,7 @@ pub struct Args {
     /// Have the engine play these moves from the one --fen first, such as "e1d1 e8d7"
     #[arg(long, value_name = "MOVES", value_delimiter = ' ', requires = "fen")]
     moves: Vec<Move>,
-    /// Go on for this long, shrinking included, in place of 10,000 positions
+    /// Run for this long, including the shrinking of failures, instead of checking 10,000 positions
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
     /// Pass even if the engine can represent under a tenth of the built-in positions
@@ -64,20 +64,20 @@ pub struct Args {
     /// Pass even if a rule is not checked
     #[arg(long)]
     allow_unchecked: bool,
-    /// For a whole program: keep the manifest that is discovered
+    /// For a whole program: write the discovered manifest to this file
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     manifest: Option<PathBuf>,
     /// How far to explain failures
     #[arg(long, value_name = "EXTENT", default_value = "suspects", conflicts_with = "baseline")]
     explain: Explain,
-    /// Say which of the guest's lines and branch directions never ran
+    /// Say which of the program's lines and branch directions never ran
     #[arg(long, help_heading = "Coverage")]
     coverage: bool,
-    /// Write the guest's coverage as an lcov tracefile
+    /// Write the program's coverage as an lcov tracefile
     #[arg(long, value_name = "FILE", help_heading = "Coverage")]
     lcov: Option<PathBuf>,
-    /// Go on with N variations of the positions that reached new branches
-    /// [default with --coverage: 1,000 after the built-in positions, none after yours]
+    /// Also check N variations of the positions that reached new branches [default with --coverage:
+    /// 1,000 after the built-in positions, none after yours]
     #[arg(long, value_name = "N", help_heading = "Coverage")]
     explore: Option<u64>,
     #[command(flatten)]
@@ -92,6 +92,46 @@ pub struct Args {
     reports: ReportArgs,
     #[command(flatten)]
     regression: RegressionArgs,
+}
+
+impl Args {
+    fn settings(&self, plan: &Plan, limit: Limit) -> Settings {
+        let measures = self.coverage || self.lcov.is_some();
+        let usual_explored = if plan.is_built_in() { EXPLORED } else { 0 };
+        Settings {
+            depth: self.depth,
+            path: self.moves.clone(),
+            limit,
+            has_baseline: self.regression.has_baseline(),
+            invocation: match &self.manifest {
+                Some(path) => Invocation { engine: vec![path.display().to_string()] },
+                None => self.engine.invocation(),
+            },
+            extent: match self.explain {
+                Explain::None => Extent::None,
+                Explain::Pattern => Extent::Pattern,
+                Explain::Suspects => Extent::Suspects,
+                Explain::Thorough => Extent::Thorough,
+            },
+            detail: if self.lcov.is_some() { Detail::Counts } else { Detail::Steps },
+            explore: self.explore.or(measures.then_some(usual_explored)),
+            built_in: plan.is_built_in().then(|| plan.length().unwrap_or(u64::MAX)),
+            is_usual_size: self.time.is_none() && plan.count == Some(check::POSITIONS),
+            ..Settings::new(self.run.seed, self.run.jobs())
+        }
+    }
+
+    /// Why the run tested too little to pass, unless a flag or the manifest allows that.
+    fn shortfall(&self, engine: &dyn Factory, plan: &Plan, results: &Results) -> Option<String> {
+        let emulated = engine.emulated();
+        let allows_skips = self.allow_skips || emulated.is_some_and(Emulated::allows_skips);
+        if plan.is_built_in() && results.tally.mostly_skips() && !allows_skips {
+            return Some(report::check::too_few(&results.tally));
+        }
+        let allows_unchecked =
+            self.allow_unchecked || emulated.is_some_and(Emulated::allows_unchecked);
+        report::check::unchecked(results).filter(|_| !allows_unchecked)
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
@@ -110,27 +150,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let limit = args.time.map_or(limit, |time| limit.within(time));
     let watchdog = signals::enforce(limit);
     let plan = args.positions.plan(args.run.seed, args.time.is_none().then_some(check::POSITIONS));
-    let measures = args.coverage || args.lcov.is_some();
-    let kept_name = args.manifest.as_ref().map(|path| path.display().to_string());
-    let settings = Settings {
-        depth: args.depth,
-        path: args.moves.clone(),
-        limit,
-        has_baseline: args.regression.has_baseline(),
-        invocation: kept_name
-            .map_or_else(|| args.engine.invocation(), |name| Invocation { engine: vec![name] }),
-        extent: match args.explain {
-            Explain::None => Extent::None,
-            Explain::Pattern => Extent::Pattern,
-            Explain::Suspects => Extent::Suspects,
-            Explain::Thorough => Extent::Thorough,
-        },
-        detail: if args.lcov.is_some() { Detail::Counts } else { Detail::Steps },
-        explore: args.explore.or(measures.then_some(if plan.is_built_in() { EXPLORED } else { 0 })),
-        built_in: plan.is_built_in().then(|| plan.length().unwrap_or(u64::MAX)),
-        is_usual_size: args.time.is_none() && plan.count == Some(check::POSITIONS),
-        ..Settings::new(args.run.seed, args.run.jobs())
-    };
+    let settings = args.settings(&plan, limit);
     let entries = feed::open(&plan, limit)?;
     let engine = discovered.map_or_else(|| args.engine.open(Purpose::Moves), Ok)?;
     if !args.moves.is_empty() {
@@ -164,10 +184,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     bar.finish_and_clear();
     problems.finish();
 
-    results
-        .findings
-        .iter_mut()
-        .for_each(|finding| finding.add_game_command(&args.engine.run_invocation()));
+    for finding in &mut results.findings {
+        finding.add_game_command(&args.engine.run_invocation());
+    }
     if !limit.is_reached() && results.played.is_none() {
         confirm_cases(&*engine, &mut results.findings);
     }
@@ -179,24 +198,13 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     regression.apply(&mut results.findings, &done);
     drop(watchdog);
 
-    let printed = match args.output.format {
-        Format::Text => {
-            terminal::print(&(report::check::text(&*engine, &results) + &regression.text()))
-        }
-        Format::Json => {
-            terminal::print_json(&regression.json(report::check::json(&*engine, &results)))
-        }
-    };
+    let printed = args.output.print(
+        || report::check::text(&*engine, &results) + &regression.text(),
+        || regression.json(report::check::json(&*engine, &results)),
+    );
     let lcov = args.lcov.as_ref().zip(results.coverage_by_line(&*engine));
     let page = report::check::page(&*engine, &results);
-    let allows_skips = args.allow_skips || engine.emulated().is_some_and(Emulated::allows_skips);
-    let has_too_few = plan.is_built_in() && results.tally.mostly_skips() && !allows_skips;
-    let shortfall =
-        page.shortfall.clone().or(has_too_few.then(|| report::check::too_few(&results.tally)));
-    let allows_unchecked =
-        args.allow_unchecked || engine.emulated().is_some_and(Emulated::allows_unchecked);
-    let shortfall =
-        shortfall.or_else(|| report::check::unchecked(&results).filter(|_| !allows_unchecked));
+    let shortfall = page.shortfall.clone().or_else(|| args.shortfall(&*engine, &plan, &results));
     outputs::all([
         printed,
         regression.store(&results.findings, &results.failing),

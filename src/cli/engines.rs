@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::options::{Format, FormatArgs};
-use super::{Verdict, terminal};
+use super::Verdict;
+use super::options::FormatArgs;
 use crate::engine::{self, Bundled};
 use crate::report::json;
 use crate::report::text::{STRONG, styled};
@@ -16,13 +16,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let engines = engine::bundled()?;
-    match args.output.format {
-        Format::Text => terminal::print(&as_text(&engines))?,
-        Format::Json => {
-            let engines: Value = engines.iter().map(as_json).collect();
-            terminal::print_json(&json::object(json!({ "engines": engines })))?;
-        }
-    }
+    let json = || json::object(json!({ "engines": Value::from_iter(engines.iter().map(as_json)) }));
+    args.output.print(|| as_text(&engines), json)?;
     Ok(Verdict::Clean)
 }
 

@@ -7,16 +7,15 @@ use super::options::{Format, FormatArgs, RunArgs, assembling_cpu};
 use super::outputs::{self, ForceArgs};
 use super::regression::RegressionArgs;
 use super::reports::ReportArgs;
-use super::{Verdict, terminal};
+use super::{Verdict, options, terminal};
 use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::engine::Emulated;
 use crate::files::{Location, source_file, write_whole};
 use crate::finding::Invocation;
-use crate::job::repair;
-use crate::job::repair::Repair;
+use crate::job::repair::{self, Repair};
 use crate::listing::{Audit, Columns, Correction, Undecided};
-use crate::report::listing::Results;
+use crate::report::listing::ListingResults;
 use crate::report::page::Page;
 use crate::syntax::Dialect;
 use crate::{engine, listing, report};
@@ -28,7 +27,7 @@ pub struct Args {
     /// The CPU: 8086, 80186, avr, z80 or 6502 [default: the one that fits the file]
     #[arg(long, value_parser = assembling_cpu)]
     cpu: Option<&'static Model>,
-    /// The assembler whose directives and expressions it has [default: any of its CPU's]
+    /// The assembler that printed the listing [default: any for its CPU]
     #[arg(long, value_name = "NAME", value_parser = Dialect::named)]
     dialect: Option<&'static Dialect>,
     /// Where the address, the bytes and the source stand in a line, such as 1-4,6-14,20- [default:
@@ -41,11 +40,12 @@ pub struct Args {
     /// Compare it with a separate dump of its bytes: printed rows, or an image file
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
-    /// Run the readings of the disputed lines in this engine, whose manifest loads a listing
+    /// Test each possible correction of the misprints in this engine, whose manifest loads a
+    /// listing
     #[arg(long, value_name = "ENGINE")]
     engine: Option<String>,
-    /// Write a corrected copy: with the readings that play correctly, or without --engine those
-    /// that the listing decides
+    /// Write a corrected copy: with the corrections that play correctly or, without --engine, those
+    /// that the listing itself settles
     #[arg(long, value_name = "OUT")]
     write: Option<PathBuf>,
     /// List the lines of these kinds
@@ -85,10 +85,8 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     // The engine's warning about misprints is dropped, as this command reports them in full.
     let engine = args.engine.as_ref().map(|name| engine::open(name, &options)).transpose()?;
     let engine = engine.as_ref().map(|opened| &*opened.factory);
-    let origins = engine
-        .and_then(|engine| engine.emulated().map(Emulated::program))
-        .into_iter()
-        .flat_map(|p| p.image.origins());
+    let program = engine.and_then(|engine| engine.emulated().map(Emulated::program));
+    let origins = program.into_iter().flat_map(|program| program.image.origins());
     let sources: BTreeSet<&Path> =
         origins.map(|origin| Path::new(origin.line.file.name())).collect();
     let inputs = [args.file.as_path()].into_iter().chain(args.engine.as_deref().map(Path::new));
@@ -97,12 +95,11 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let mut outputs = args.force.outputs(inputs.chain(sources));
     let mut regression = baseline.open(&mut outputs, args.output.format)?;
     args.reports.claim(&mut outputs)?;
-    stated.model = args.cpu.or(engine.and_then(|engine| Some(engine.emulated()?.program().model)));
+    stated.model = args.cpu.or(program.map(|program| program.model));
     let mut audit = listing::audit(&file, &stated).map_err(Diagnostics::from)?;
     outputs.claim(&args.write, "a copy of this listing", |old| is_copy(old, &audit.file.text()))?;
     let lines: Vec<_> = args.lines.iter().map(String::as_str).collect();
-    let misreading = audit.misreading().map(Diagnostics::from);
-    if let Some(error) = misreading {
+    if let Some(error) = audit.misreading().map(Diagnostics::from) {
         if !lines.is_empty() && matches!(args.output.format, Format::Text) {
             terminal::print(&report::listing::lines(&audit, &lines))?;
         }
@@ -132,11 +129,10 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         Ok(written) => (written.flatten(), Ok(())),
         Err(error) => (None, Err(error)),
     };
-    let results = Results { audit: &audit, repair: repair.as_ref(), findings: &findings, written };
-    let printed = match args.output.format {
-        Format::Text => terminal::print(&(results.text(&lines) + &regression.text())),
-        Format::Json => terminal::print_json(&regression.json(results.json(&lines))),
-    };
+    let results =
+        ListingResults { audit: &audit, repair: repair.as_ref(), findings: &findings, written };
+    let text = || results.text(&lines) + &regression.text();
+    let printed = args.output.print(text, || regression.json(results.json(&lines)));
     let page = || Page { accepted: &regression.accepted, ..results.page() };
     let reported = args.reports.outputs().next().map(|_| args.reports.write(&page()));
     let stored = regression.store(&findings, &[]);
@@ -147,27 +143,32 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
 /// Whether `old` is a copy of `listing`: most of its lines are equal, or differ by a misprint or
 /// two.
 fn is_copy(old: &str, listing: &str) -> bool {
+    /// How many characters of a line are compared. Edit distance takes quadratic time.
+    const COMPARED: usize = 100;
+    /// The least share of a line that a corrected copy keeps.
+    const LEAST_SIMILARITY: f64 = 0.8;
     let known: BTreeSet<&str> = listing.lines().collect();
-    let start = |line: &str| line.chars().take(100).collect::<String>();
+    let start = |line: &str| line.chars().take(COMPARED).collect::<String>();
     let beside = listing.lines().chain(std::iter::repeat(""));
     let lines: Vec<_> = old.lines().zip(beside).filter(|(old, _)| !old.trim().is_empty()).collect();
     let is_kept = |(old, new): &&(&str, &str)| {
-        known.contains(old) || strsim::normalized_levenshtein(&start(old), &start(new)) >= 0.8
+        known.contains(old)
+            || strsim::normalized_levenshtein(&start(old), &start(new)) >= LEAST_SIMILARITY
     };
     lines.iter().filter(is_kept).count() * 2 > lines.len()
 }
 
 fn invocation(args: &Args) -> Invocation {
-    let values = [
+    let mut engine = vec![args.file.display().to_string()];
+    engine.extend(options::words([
         ("--cpu", args.cpu.map(|model| model.name.to_owned())),
         ("--dialect", args.dialect.map(|dialect| dialect.name.to_owned())),
         ("--columns", args.columns.map(|columns| columns.to_string())),
         ("--dump", args.dump.as_ref().map(|path| path.display().to_string())),
         ("--engine", args.engine.clone()),
-    ];
-    let flags = values.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-    let flags = flags.flatten().chain(args.scan.then(|| "--scan".to_owned()));
-    Invocation { engine: [args.file.display().to_string()].into_iter().chain(flags).collect() }
+    ]));
+    engine.extend(args.scan.then(|| "--scan".to_owned()));
+    Invocation { engine }
 }
 
 /// Writes the corrected listing, unless no reading plays correctly. A misprint that has been

@@ -99,26 +99,17 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Verdict> {
         match self {
-            // Comparing
             Self::Check(args) => check::run(&args),
             Self::Moves(args) => moves::run(&args),
             Self::Perft(args) => perft::run(&args),
             Self::Mutate(args) => mutate::run(&args),
             Self::Trace(args) => trace::run(&args),
             Self::Gdb(args) => gdb::run(&args),
-
-            // Searching
             Self::Search(args) => search::run(&args),
-
-            // Assembling
             Self::Asm(args) => asm::run(&args),
             Self::Listing(args) => listing::run(&args),
-
-            // Playing
             Self::Play(args) => play::run(&args),
             Self::Uci(args) => uci::run(&args),
-
-            // Setting up
             Self::Run(args) => run::run(&args),
             Self::Discover(args) => discover::run(&args),
             Self::Engines(args) => engines::run(&args),

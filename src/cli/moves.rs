@@ -1,13 +1,13 @@
 //! `retroperft moves`.
 
 use super::engine::EngineArgs;
-use super::options::{Format, FormatArgs};
+use super::options::FormatArgs;
 use super::{Verdict, options, terminal};
 use crate::chess::Position;
 use crate::engine::Purpose;
 use crate::explain::confirm::confirm_cases;
 use crate::job::moves::lists;
-use crate::report;
+use crate::report::moves::{json, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,11 +25,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let mut lists = lists(&*engine, &args.fen, &args.engine.invocation())?;
     confirm_cases(&*engine, &mut lists.findings);
     terminal::note(&*engine);
-    match args.output.format {
-        Format::Text => terminal::print(&report::moves::text(engine.name(), &args.fen, &lists))?,
-        Format::Json => {
-            terminal::print_json(&report::moves::json(engine.name(), &args.fen, &lists))?
-        }
-    }
+    let name = engine.name();
+    args.output.print(|| text(name, &args.fen, &lists), || json(name, &args.fen, &lists))?;
     Ok(Verdict::of(&lists.findings))
 }

@@ -1,15 +1,14 @@
 //! `retroperft mutate`.
 
 use super::engine::EngineArgs;
-use super::options::{Format, FormatArgs, RunArgs};
+use super::options::{FormatArgs, RunArgs};
 use super::positions::{PositionArgs, ProblemCount};
 use super::{Verdict, options, signals, terminal};
 use crate::engine::Purpose;
-use crate::job::check;
-use crate::job::check::Settings;
+use crate::job::check::{self, Settings};
 use crate::job::mutate::Job;
 use crate::positions::Entry;
-use crate::report;
+use crate::report::mutate::{json, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +17,7 @@ pub struct Args {
     /// Plies to compare below every position [default: as `check` does]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=options::DEEPEST))]
     depth: Option<u32>,
-    /// Also grade blame: how often the planted line is among a finding's suspects
+    /// Also measure how often the line with the planted bug is named as a suspect
     #[arg(long)]
     blame: bool,
     /// Plant only every Nth bug, for a quicker estimate
@@ -66,10 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let grades = job.grade(mutants, || bar.inc(1))?;
     bar.finish_and_clear();
     let has_problems = problems.finish();
-    match args.output.format {
-        Format::Text => terminal::print(&report::mutate::text(&job, &grades))?,
-        Format::Json => terminal::print_json(&report::mutate::json(&job, &grades))?,
-    }
+    args.output.print(|| text(&job, &grades), || json(&job, &grades))?;
     let tried = grades.results.len();
     anyhow::ensure!(tried == planted, "stopped after {tried} of {planted} mutants");
     Ok(if has_problems { Verdict::Incomplete } else { Verdict::Clean })

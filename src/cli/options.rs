@@ -3,10 +3,12 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use serde_json::Value;
+
+use super::terminal;
 use crate::chess::Position;
 use crate::compare::parallel;
-use crate::cpu;
-use crate::cpu::Model;
+use crate::cpu::{self, Model};
 use crate::job::perft;
 
 /// [`perft::DEEPEST`] as the `i64` that clap's ranges need.
@@ -27,12 +29,26 @@ pub struct FormatArgs {
     pub format: Format,
 }
 
+impl FormatArgs {
+    /// Prints a command's results in the format that was asked for.
+    pub fn print(
+        &self,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> Value,
+    ) -> anyhow::Result<()> {
+        match self.format {
+            Format::Text => terminal::print(&text()),
+            Format::Json => terminal::print_json(&json()),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct RunArgs {
     /// Threads to run on [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The seed of all that is random
+    /// The seed for every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
 }
@@ -49,6 +65,15 @@ pub fn assembling_cpu(name: &str) -> Result<&'static Model, String> {
         let known = cpu::MODELS.iter().filter(|model| model.encoder.is_some());
         format!("expected one of {}", known.map(|model| model.name).collect::<Vec<_>>().join(", "))
     })
+}
+
+/// The command-line words for those flags that have a value.
+pub fn words<'a>(flags: impl IntoIterator<Item = (&'a str, Option<String>)>) -> Vec<String> {
+    flags
+        .into_iter()
+        .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+        .flatten()
+        .collect()
 }
 
 /// Reads a `--fen` value.

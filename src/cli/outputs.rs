@@ -1,4 +1,4 @@
-//! The guard on the files that a command writes.
+//! Keeps a command from overwriting its inputs, or a file that it did not write.
 //!
 //! A command names its inputs, and then claims each output before it does any work:
 //!

@@ -1,13 +1,13 @@
 //! `retroperft perft`.
 
 use super::engine::{EngineArgs, dry_run};
-use super::options::{Format, FormatArgs, RunArgs};
+use super::options::{FormatArgs, RunArgs};
 use super::{Verdict, options, terminal};
 use crate::chess::Position;
 use crate::engine::{Factory, Purpose};
 use crate::explain::confirm::confirm_jobs;
 use crate::job::perft::perft;
-use crate::report::perft::{Detail, json, text};
+use crate::report::perft::{PerftDetail, json, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,11 +42,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     if args.compare {
         count.compare(&args.fen, engine.rules(), args.depth);
     }
-    let detail = if args.divide { Detail::Divide } else { Detail::Total };
+    let detail = if args.divide { PerftDetail::Divide } else { PerftDetail::Total };
     terminal::note(&*engine);
-    match args.output.format {
-        Format::Text => terminal::print(&text(&count, detail))?,
-        Format::Json => terminal::print_json(&json(engine.name(), &args.fen, args.depth, &count))?,
-    }
+    let as_json = || json(engine.name(), &args.fen, args.depth, &count);
+    args.output.print(|| text(&count, detail), as_json)?;
     Ok(if count.differs() { Verdict::Findings } else { Verdict::of(&count.findings) })
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::options;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Computer, EngineError, Keys, MACHINES, Target};
 use crate::image::Origin;
@@ -70,18 +71,13 @@ impl MachineArgs {
     /// These flags as they are typed, without `--keys`.
     pub fn words(&self) -> Vec<String> {
         let hex = |number: Option<u32>| number.map(|value| format!("{value:#06X}"));
-        let flags = [
+        options::words([
             ("--machine", self.name.clone()),
             ("--cpu", self.cpu.clone()),
             ("--base", hex(self.base)),
             ("--start", hex(self.start)),
             ("--dialect", self.dialect.clone()),
-        ];
-        flags
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-            .flatten()
-            .collect()
+        ])
     }
 }
 

@@ -110,7 +110,9 @@ pub struct Regression<'a> {
     pub accepted: Vec<Finding>,
     /// For each accepted finding, the index of its baseline entry. One that this run adds has none.
     entries: Vec<Option<usize>>,
+    /// The cases that passed when the baseline was made, and fail now.
     regressions: Vec<Case>,
+    /// A case that fails now in another way than when the baseline was made.
     altered: Option<Case>,
 }
 
@@ -157,12 +159,7 @@ impl Regression<'_> {
             let _ = record(done.subject, &mut all, done.positions, done.limit.with_grace());
         }
         for (entry, finding) in entries.into_iter().zip(all) {
-            if entry.is_some() || self.args.update_baseline {
-                self.entries.push(entry);
-                self.accepted.push(finding);
-            } else {
-                findings.push(finding);
-            }
+            findings.extend(self.accept(entry, finding));
         }
         self.regressions = if self.args.update_baseline { Vec::new() } else { regressions };
         self.altered = altered.filter(|_| !self.args.update_baseline);
@@ -176,14 +173,19 @@ impl Regression<'_> {
             let is_free = |entry: &usize| !self.entries.contains(&Some(*entry));
             let entry = self.baseline.entries_like(&finding).find(is_free);
             were_known.push(entry.is_some());
-            if entry.is_some() || self.args.update_baseline {
-                self.entries.push(entry);
-                self.accepted.push(finding);
-            } else {
-                findings.push(finding);
-            }
+            findings.extend(self.accept(entry, finding));
         }
         were_known
+    }
+
+    /// Accepts a finding that has a baseline `entry`, or is about to get one. Returns any other.
+    fn accept(&mut self, entry: Option<usize>, finding: Finding) -> Option<Finding> {
+        if entry.is_none() && !self.args.update_baseline {
+            return Some(finding);
+        }
+        self.entries.push(entry);
+        self.accepted.push(finding);
+        None
     }
 
     /// Rereads the saved suite and the baseline before adding to them, as another run may have
@@ -226,7 +228,7 @@ impl Regression<'_> {
         });
         let left_out = Some(self.review.left_out as u64).filter(|&count| count > 0);
         let left_out = left_out.map(|count| {
-            format!("{} of the baseline, as the time ran out", counted(count, "control"))
+            format!("{} of the baseline, as the time ran out", counted(count, "passing case"))
         });
         text::field("known", self.accepted.iter().map(wording::summary))
             + &text::field("changed", changed)

@@ -19,13 +19,13 @@ pub struct ReplayArgs {
     /// Have the engine play these moves from it first, such as "e1d1 e8d7"
     #[arg(long, value_name = "MOVES", value_delimiter = ' ', conflicts_with = "setup")]
     moves: Vec<Move>,
-    /// Follow the engine as it makes this move, such as e2e4, in place of its move generation
+    /// Trace the engine as it makes this move, such as e2e4, instead of its move generation
     #[arg(long, value_name = "MOVE", group = "work")]
     make: Option<Move>,
-    /// Follow the engine as it takes this move back
+    /// Trace the engine as it takes this move back
     #[arg(long, value_name = "MOVE", group = "work")]
     unmake: Option<Move>,
-    /// Follow the manifest's [setup], or a [boot] that fails
+    /// Trace the manifest's [setup], or a [boot] that fails
     #[arg(long, group = "work")]
     setup: bool,
     /// Go to the instruction at this address, in hexadecimal as listings give it
@@ -35,7 +35,7 @@ pub struct ReplayArgs {
     #[arg(long, value_name = "N", requires = "at")]
     pass: Option<NonZeroUsize>,
     /// A position to compare with, as "FEN" or "FEN moves e2e4". Its most similar execution is
-    /// shown alongside. With --make or --unmake, its last move is the one followed
+    /// shown alongside. With --make or --unmake, its last move is the one traced
     #[arg(long, value_name = "POSITION", requires = "at", value_parser = line)]
     beside: Option<(Position, Vec<Move>)>,
 }

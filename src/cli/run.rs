@@ -11,9 +11,9 @@ use super::{Verdict, options, signals, terminal};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Keys, Pause, Session};
 
-/// How many cycles the program runs before its output is next printed: some milliseconds at full
-/// speed, and a tenth of a second at 1 MHz.
+/// How many cycles the program runs before its output is next printed: some milliseconds' worth.
 const SLICE: u64 = 4_000_000;
+/// The cycles between two prints under `--real-speed`: a tenth of a second at 1 MHz.
 const PACED_SLICE: u64 = 100_000;
 
 #[derive(clap::Args)]
@@ -41,7 +41,9 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     session.type_keys(&typed.0);
 
     let mut screen = OutputFilter::default();
-    let mut since = (Instant::now(), 0);
+    // The time and the cycle count at the last key.
+    let mut resumed_at = Instant::now();
+    let mut resumed_cycles = 0;
     let mut shown = None;
     let failure = loop {
         let pause = session.run(if pace.is_some() { PACED_SLICE } else { SLICE });
@@ -49,8 +51,8 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
         let cycles = session.machine().cost().cycles;
         terminal::print(&screen.show(&output))?;
         if let Some(hz) = pace {
-            let due = Duration::from_secs_f64((cycles - since.1) as f64 / hz as f64);
-            std::thread::sleep(due.saturating_sub(since.0.elapsed()));
+            let due = Duration::from_secs_f64((cycles - resumed_cycles) as f64 / hz as f64);
+            std::thread::sleep(due.saturating_sub(resumed_at.elapsed()));
         }
         if !matches!(pause, Ok(Pause::OutOfCycles)) {
             show_screen(&mut session, &mut shown)?;
@@ -61,10 +63,11 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
                 let Some(key) = next_key()? else { break None };
                 typed.0.push(key);
                 session.type_keys(&[key]);
-                since = (Instant::now(), cycles);
+                resumed_at = Instant::now();
+                resumed_cycles = cycles;
             }
             Ok(Pause::Ended) => break None,
-            Ok(_) if args.timeout.is_some_and(|timeout| since.0.elapsed() > timeout) => {
+            Ok(_) if args.timeout.is_some_and(|timeout| resumed_at.elapsed() > timeout) => {
                 show_screen(&mut session, &mut shown)?;
                 let error = Diagnostic::error("the program did not wait for a key in time");
                 break Some(error.with_help(session.whereabouts()));

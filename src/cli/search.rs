@@ -3,12 +3,12 @@
 use anyhow::bail;
 
 use super::engine::{EngineArgs, dry_run};
-use super::options::{Format, FormatArgs, RunArgs};
+use super::options::{FormatArgs, RunArgs};
 use super::outputs::{self, ForceArgs};
 use super::positions::{PositionArgs, ProblemCount};
 use super::regression::{Done, RegressionArgs};
 use super::reports::ReportArgs;
-use super::{Verdict, feed, signals, terminal};
+use super::{Verdict, feed, options, signals, terminal};
 use crate::compare::Limit;
 use crate::compare::search::Counting;
 use crate::engine::search::Request;
@@ -16,8 +16,7 @@ use crate::engine::{Factory, Purpose, ReferenceFactory};
 use crate::explain::confirm::confirm_jobs;
 use crate::finding::Invocation;
 use crate::job::baseline::Subject;
-use crate::job::search;
-use crate::job::search::Job;
+use crate::job::search::{self, Job};
 use crate::positions::{Plan, search_suite};
 use crate::report::page::Page;
 use crate::{engine, report};
@@ -29,8 +28,8 @@ pub struct Args {
     /// The engine to compare with [default: the reference, under the engine's contract]
     #[arg(long, value_name = "ENGINE")]
     against: Option<String>,
-    /// Compare nothing, but check each move made in the search against the rules. This is the
-    /// default for an engine with no search contract
+    /// Instead of comparing two searches, check that each move made in the search is legal. This is
+    /// the default for an engine with no search contract
     #[arg(long, conflicts_with = "against")]
     follow: bool,
     /// The deepest iteration
@@ -41,11 +40,11 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "against")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=255))]
     mate_depth: Option<u32>,
-    /// The most nodes of one iteration
+    /// Stop an iteration after this many nodes
     #[arg(long, value_name = "N", default_value_t = Request::USUAL_MAX_NODES)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_nodes: u64,
-    /// Which nodes count as those of a depth [default: cumulative if a manifest or a node stream
+    /// Which nodes are counted for each depth [default: cumulative if a manifest or a node stream
     /// deepens by itself, else iteration]
     #[arg(long, value_name = "WAY")]
     counting: Option<CountingFlag>,
@@ -65,11 +64,11 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum CountingFlag {
-    /// Those of its iteration alone
+    /// Only the nodes of that depth's iteration
     Iteration,
-    /// Those of all iterations up to it
+    /// The nodes of all iterations up to that depth
     Cumulative,
-    /// Each engine's own count, with nothing added or taken off
+    /// Each engine's own count, exactly as it reports it
     Reported,
 }
 
@@ -154,29 +153,21 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     drop(watchdog);
     terminal::note(job.ours);
 
-    let printed = match args.output.format {
-        Format::Text => {
-            terminal::print(&(report::search::as_text(&job, &report) + &regression.text()))
-        }
-        Format::Json => {
-            terminal::print_json(&regression.json(report::search::as_json(&job, &report)))
-        }
-    };
+    let printed = args.output.print(
+        || report::search::text(&job, &report) + &regression.text(),
+        || regression.json(report::search::json(&job, &report)),
+    );
     let unread = has_problems.then_some("a file of positions has records that were not read");
     let shortfall = report.is_interrupted.then_some("the run was interrupted").or(unread);
-    let is_incomplete = shortfall.is_some();
+    let verdict = if shortfall.is_some() { Verdict::of_part } else { Verdict::of };
     let shortfall = shortfall.map(str::to_owned);
-    let page = report::search::as_page(&job, &report);
+    let page = report::search::page(&job, &report);
     outputs::all([
         printed,
         regression.store(&report.findings, &[]),
         args.reports.write(&Page { accepted: &regression.accepted, shortfall, ..page }),
     ])?;
-    Ok(if is_incomplete {
-        Verdict::of_part(&report.findings)
-    } else {
-        Verdict::of(&report.findings)
-    })
+    Ok(verdict(&report.findings))
 }
 
 impl Args {
@@ -209,17 +200,14 @@ impl Args {
     fn invocation(&self) -> Invocation {
         let mut invocation = self.engine.invocation();
         let words = &mut invocation.engine;
-        words.extend(self.against.iter().flat_map(|name| ["--against".to_owned(), name.clone()]));
+        words.extend(options::words([("--against", self.against.clone())]));
         words.extend(self.follow.then(|| "--follow".to_owned()));
-        if let Some(depth) = self.mate_depth {
-            words.extend(["--mate-depth".to_owned(), depth.to_string()]);
-        }
-        if let Some(way) = self.counting {
-            words.extend(["--counting", report::search::name_of(way.into())].map(str::to_owned));
-        }
-        if self.max_nodes != Request::USUAL_MAX_NODES {
-            words.extend(["--max-nodes".to_owned(), self.max_nodes.to_string()]);
-        }
+        let is_capped = self.max_nodes != Request::USUAL_MAX_NODES;
+        words.extend(options::words([
+            ("--mate-depth", self.mate_depth.map(|depth| depth.to_string())),
+            ("--counting", self.counting.map(|way| report::search::name_of(way.into()).to_owned())),
+            ("--max-nodes", is_capped.then(|| self.max_nodes.to_string())),
+        ]));
         invocation
     }
 }

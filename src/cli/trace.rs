@@ -17,7 +17,7 @@ pub struct Args {
     /// The most instructions to show
     #[arg(long, value_name = "N", default_value_t = 1000, conflicts_with = "at")]
     limit: u64,
-    /// Instructions to pass over first
+    /// How many instructions to skip first
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "at")]
     skip: u64,
     #[command(flatten)]
@@ -29,10 +29,8 @@ pub fn run(args: &Args) -> anyhow::Result<Verdict> {
     let replay = args.replay.replay(engine.rules())?;
     if let Some(wanted) = args.replay.pass() {
         let pass = pass(&*engine, replay, wanted, args.replay.beside(engine.rules())?)?;
-        match args.output.format {
-            Format::Text => terminal::print(&report::pass::text(&pass))?,
-            Format::Json => terminal::print_json(&report::json::object(report::pass::json(&pass)))?,
-        }
+        let json = || report::json::object(report::pass::json(&pass));
+        args.output.print(|| report::pass::text(&pass), json)?;
         return Ok(Verdict::Clean);
     }
     let mut trace = trace(&*engine, &replay, Excerpt { skip: args.skip, limit: args.limit })?;

@@ -10,7 +10,6 @@ use crate::image::Address;
 /// The instructions and cycles that a guest program has executed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
-    /// Instructions executed.
     pub instructions: u64,
     /// Clock cycles by the data book; 0 on an emulator that counts none.
     pub cycles: u64,
@@ -107,14 +106,15 @@ pub trait Core {
     /// Reads the initial state, such as a reset vector, from memory once the program is loaded.
     fn reset(&mut self, _bus: &Bus) {}
 
-    /// Runs until something stops it, or until [`Cost::cycles`] has reached `deadline`, which
-    /// it may pass by a few instructions. It stops before any hooked instruction, the first too.
+    /// Runs until an instruction stops it, or until [`Cost::cycles`] has reached `deadline`, which
+    /// it may pass by a few instructions. It stops before any hooked instruction, even if that is
+    /// the first.
     fn run(&mut self, bus: &mut Bus, deadline: u64) -> Stop;
 
     /// Runs one instruction, hooked or not.
     fn step(&mut self, bus: &mut Bus) -> Result<(), Stop>;
 
-    /// This core as the JIT sees it, if its code can be compiled.
+    /// This core's interface to the JIT, if its code can be compiled.
     fn liftable(&mut self) -> Option<&mut dyn Liftable> {
         None
     }
@@ -138,7 +138,6 @@ pub trait Core {
         0
     }
 
-    /// A register's value.
     fn register(&self, register: Register) -> u32;
 
     /// Sets a register to as many low bits of `value` as it has.

@@ -5,7 +5,7 @@
 pub struct Device {
     pub input: Input,
     pub output: Output,
-    /// The bytes in one register. The host serves them in one go.
+    /// The bytes in one register. An access to any of them is one request to the host.
     pub width: u32,
 }
 

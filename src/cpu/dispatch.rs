@@ -2,10 +2,10 @@
 
 /// Evaluates `$body` in a `match` with one arm for each value of the byte `$opcode`.
 ///
-/// In its arm the opcode is a constant. So a decoder that is written by families and bit fields,
-/// and is inlined there, compiles to 256 straight pieces of code behind one jump table. A build
-/// with `debug_assertions` has one copy: unoptimised, it would keep all 256 whole. So has a
-/// `$domain` of symbols, where speed does not matter.
+/// Within each arm the opcode is a constant, so an inlined decoder that works by bit fields
+/// compiles to 256 straight pieces of code behind one jump table. Only one copy is made under
+/// `debug_assertions`, where none of the 256 would be simplified, and for a symbolic `$domain`,
+/// where speed does not matter.
 macro_rules! specialise {
     ($domain:ty, $opcode:ident => $body:expr) => {
         specialise! { $domain, $opcode => $body;

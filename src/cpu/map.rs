@@ -21,9 +21,7 @@ pub enum RegionKind {
 /// A range of addresses and the memory there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
-    /// The addresses.
     pub range: Range<Address>,
-    /// The kind of memory.
     pub kind: RegionKind,
 }
 
@@ -62,7 +60,6 @@ pub struct MemoryMap {
     pub zeroed: Vec<Range<Address>>,
     /// The bytes set aside for the stack. A push below them is an overflow.
     pub stack: Option<Range<Address>>,
-    /// The devices at ports.
     pub ports: BTreeMap<u16, Device>,
     /// The memory-mapped devices. They hide any memory at their addresses, and the first match
     /// wins.
@@ -110,7 +107,6 @@ impl MemoryMap {
         map
     }
 
-    /// The region that holds an address.
     #[inline]
     pub fn region(&self, at: Address) -> Option<&Region> {
         self.regions.iter().find(|region| region.range.contains(&at))

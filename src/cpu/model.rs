@@ -81,7 +81,7 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// A stack whose pointer is on the last byte pushed.
+    /// A full descending stack: its pointer addresses the last byte pushed.
     pub const FULL: Self = Self { top: 0, return_order: None, return_bias: 0 };
 }
 
@@ -145,7 +145,6 @@ impl Model {
         self.registers.iter().position(|info| info.name.eq_ignore_ascii_case(name)).map(Register)
     }
 
-    /// What a register is for.
     pub fn role(&self, register: Register) -> Role {
         let name = self.registers[register.0].name;
         let listed = self.roles.iter().find(|(known, _)| *known == name);
@@ -158,7 +157,6 @@ impl Model {
         self.register(name)
     }
 
-    /// The stack pointer.
     pub fn stack_pointer(&self) -> Register {
         self.register_for(Role::StackPointer).expect("every CPU has a stack pointer")
     }

@@ -13,7 +13,6 @@ use super::{SourceFile, Span};
 pub struct Flaw {
     /// The bytes at fault.
     pub span: Span,
-    /// The cause.
     pub message: String,
     /// Advice on how to fix the flaw.
     pub help: Option<String>,
@@ -48,7 +47,6 @@ pub enum Severity {
 /// A marked span of a file.
 #[derive(Clone, Debug)]
 pub struct Label {
-    /// The file.
     pub file: Arc<SourceFile>,
     /// The marked bytes.
     pub span: Span,

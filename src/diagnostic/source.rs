@@ -26,13 +26,7 @@ impl SourceFile {
     /// Wraps `text`, and keeps the `bytes` that it was decoded from. Their lines end in LF, CRLF or
     /// CR.
     pub fn saved_as(name: impl Into<String>, text: String, bytes: &[u8]) -> Arc<Self> {
-        let is_end = |&at: &usize| {
-            bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
-        };
-        let starts = || {
-            [0].into_iter().chain((0..bytes.len()).filter(is_end).map(|at| at as u32 + 1)).collect()
-        };
-        let saved = (bytes != text.as_bytes()).then(|| (bytes.to_vec(), starts()));
+        let saved = (bytes != text.as_bytes()).then(|| (bytes.to_vec(), saved_line_starts(bytes)));
         let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = [0].into_iter().chain(later_lines.filter(|&at| at < text.len()));
         Arc::new(Self {
@@ -48,7 +42,6 @@ impl SourceFile {
         &self.name
     }
 
-    /// The whole text.
     pub fn text(&self) -> Text<'_> {
         Text::from(self.text.as_str())
     }
@@ -59,7 +52,8 @@ impl SourceFile {
         Some(rest.slice(..rest.find('\n').unwrap_or(rest.len())))
     }
 
-    /// The bytes that a line was saved as, with its line end. The last has any padding too.
+    /// A line's original bytes, with its line end. The last line includes any padding that ends the
+    /// file.
     pub fn saved_line(&self, number: usize) -> &[u8] {
         let (bytes, starts) = self
             .saved
@@ -81,6 +75,14 @@ impl SourceFile {
     }
 }
 
+/// The offset of each line in `bytes`, whose lines end in LF, CRLF or CR.
+fn saved_line_starts(bytes: &[u8]) -> Vec<u32> {
+    let ends_line =
+        |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+    let later_lines = (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1);
+    [0].into_iter().chain(later_lines).collect()
+}
+
 impl fmt::Debug for SourceFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("SourceFile").field(&self.name).finish()
@@ -90,7 +92,6 @@ impl fmt::Debug for SourceFile {
 /// One line of a source file or listing. It prints as `name:number`.
 #[derive(Clone, Debug)]
 pub struct SourceLine {
-    /// The file.
     pub file: Arc<SourceFile>,
     /// The line's number, counted from 1.
     pub number: usize,

@@ -31,15 +31,19 @@ pub struct Grammar {
     /// Whether a leading zero means octal, so that `010` is 8.
     pub has_octal_zero: bool,
     pub quotes: &'static [(u8, Quoting)],
-    /// The letters that may follow a backslash. `7` stands for octal digits, and `0` for a lone 0.
+    /// The letters that may follow a backslash. A `7` in the list allows octal escapes, and a `0`
+    /// allows only `\0`.
     pub escapes: &'static str,
     pub other_escapes: OtherEscapes,
     /// Whether a prefix operator that follows a binary one binds at least as tightly as that one.
     pub has_tight_inner_prefixes: bool,
+    /// Whether the first character of `'AB'` is the high byte.
     pub has_first_character_high: bool,
+    /// Whether `af'` is a register, whose quote opens no string.
     pub has_primed_register: bool,
     pub square_brackets: Brackets,
-    /// Whether `$$` is a name, `$ax` is the symbol `ax`, and so a number has a digit after `$`.
+    /// Whether NASM's uses of `$` apply: `$$` is a name, and `$ax` is the symbol `ax`. A hex number
+    /// must then have a decimal digit after its `$`.
     pub has_dollar_names: bool,
     /// Whether a local label such as `1$` is a valid name.
     pub has_dollar_labels: bool,

@@ -39,7 +39,8 @@ impl Syntax {
         })
     }
 
-    /// The value of a [number token](Self::number_token), which is in `radix` unless it is marked.
+    /// The value of a [number token](Self::number_token). It is read in `radix` unless it has a
+    /// radix prefix or suffix.
     pub(super) fn number(self, token: Text<'_>, radix: u32) -> Result<i64, Flaw> {
         let (digits, radix) = self.digits(token.as_str(), radix);
         let malformed = || token.flaw(format!("`{token}` is not a number in base {radix}"));
@@ -130,7 +131,7 @@ impl Syntax {
     }
 }
 
-/// Whether `text` starts with a character such as `'A`, which has no closing quote.
+/// Whether `text` starts with a character constant that has no closing quote, such as `'A`.
 fn is_open_character(text: &[u8]) -> bool {
     let [quote, character, rest @ ..] = text else { return false };
     let mut code = rest.iter().take_while(|&&byte| byte != b';');
@@ -144,7 +145,7 @@ fn is_open_character(text: &[u8]) -> bool {
         && (is_listed || !code.any(|byte| byte == quote))
 }
 
-/// The byte that a C escape stands for, and the escape's length.
+/// The byte that the backslash escape at the start of `text` stands for, and the escape's length.
 fn escape(text: &[u8], grammar: &Grammar) -> Option<(u8, usize)> {
     let coded = |from: usize, most: usize, radix: u32| {
         let digits = text[from..].iter().take(most).map_while(|&b| char::from(b).to_digit(radix));

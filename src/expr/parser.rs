@@ -14,12 +14,13 @@ pub fn parse(text: Text<'_>, syntax: Syntax) -> Result<Expr<'_>, Flaw> {
 
 /// Reads all of `text` as one expression, in which an unmarked number is in `radix`, from 2 to 16.
 pub fn parse_in_radix(text: Text<'_>, syntax: Syntax, radix: u32) -> Result<Expr<'_>, Flaw> {
-    let mut parser = Parser { rest: text.trim(), end: text.span().start, syntax, radix, depth: 0 };
+    let mut parser =
+        ExprParser { rest: text.trim(), end: text.span().start, syntax, radix, depth: 0 };
     let expression = parser.conditional()?;
     if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
 }
 
-struct Parser<'a> {
+struct ExprParser<'a> {
     /// The unparsed input, with leading white space removed.
     rest: Text<'a>,
     /// Where the last token ended.
@@ -29,7 +30,7 @@ struct Parser<'a> {
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ExprParser<'a> {
     fn conditional(&mut self) -> Result<Expr<'a>, Flaw> {
         let condition = self.chain(0)?;
         if self.eat("?") { self.branches(condition) } else { Ok(condition) }
@@ -183,7 +184,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A character constant.
+    /// Parses a character constant of up to 8 characters, such as `'AB'`, as a number.
     fn characters(&mut self) -> Result<i64, Flaw> {
         let token = self.syntax.string_token(self.rest);
         let token = token.ok_or_else(|| self.rest.flaw("this string is never closed"))?;
@@ -241,7 +242,7 @@ impl<'a> Parser<'a> {
         inner
     }
 
-    /// The name that comes next, or else one character.
+    /// The name that comes next, or the next character if no name does.
     fn token(&self) -> Text<'a> {
         let character = self.rest.chars().next().map_or(0, char::len_utf8);
         self.rest.slice(..self.syntax.name_length(&self.rest).max(character))

@@ -15,7 +15,8 @@ pub fn decode(bytes: &[u8]) -> String {
     text.trim_end_matches(['\u{1A}', '\0']).chars().filter_map(plain).collect()
 }
 
-/// A file's text that also remembers its lines as they were saved; in UTF-8 if it was UTF-16.
+/// Decodes a file, and keeps its original bytes beside the text. For UTF-16, the UTF-8 equivalent
+/// is kept.
 pub fn source_file(name: impl Into<String>, bytes: &[u8]) -> Arc<SourceFile> {
     let (text, encoding, _) = UTF_8.decode(bytes);
     SourceFile::saved_as(

@@ -10,7 +10,7 @@ use super::decode::plain;
 
 /// How many bytes are read from the source at a time.
 const PIECE: usize = 16 << 10;
-/// Bytes of a line that [`TextStream::ahead`] shows at least.
+/// The fewest bytes of a long line that [`TextStream::ahead`] returns.
 const LOOKAHEAD: usize = 256;
 
 /// The characters that [`decode`](super::decode) would give, in constant memory.
@@ -53,7 +53,8 @@ impl TextStream {
         self.line
     }
 
-    /// The text that comes next: the rest of the line or 256 bytes of it, and maybe more.
+    /// The unread text, without consuming it: at least the rest of the line, or [`LOOKAHEAD`] bytes
+    /// of a longer one.
     pub fn ahead(&mut self) -> &str {
         while self.source.is_some()
             && self.text.len() - self.at < LOOKAHEAD
@@ -113,17 +114,19 @@ impl TextStream {
                 return;
             }
         };
-        self.text.drain(..std::mem::take(&mut self.at));
+        self.text.drain(..self.at);
+        self.at = 0;
         for character in String::from_utf8_lossy(&piece[..count]).chars() {
             if matches!(character, '\0' | '\u{1A}') {
                 self.after_nul = true;
                 continue;
             }
-            let pair = [std::mem::replace(&mut self.last, character), character];
-            if std::mem::take(&mut self.after_nul) && !pair.iter().any(|c| matches!(c, '\r' | '\n'))
-            {
+            let pair = [self.last, character];
+            if self.after_nul && !pair.iter().any(|c| matches!(c, '\r' | '\n')) {
                 self.text.push('\n');
             }
+            self.last = character;
+            self.after_nul = false;
             match pair {
                 ['\r', '\n'] => {}
                 [_, char::REPLACEMENT_CHARACTER] => self.text.push(' '),

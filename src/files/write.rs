@@ -133,7 +133,9 @@ fn draft(path: &Path) -> io::Result<NamedTempFile> {
         Err(error) => return Err(error),
     };
     let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    old.into_iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
     Ok(draft)
 }
 

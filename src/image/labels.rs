@@ -38,7 +38,7 @@ impl Labels {
         self.0.is_empty()
     }
 
-    /// Adds a label. Of two at one address, one with a size wins, and otherwise the first.
+    /// Adds a label. It replaces an earlier label at the same address only if it has a size.
     pub fn add(&mut self, at: Address, name: &str, size: Option<u32>) {
         if size.is_some() || !self.0.contains_key(&at) {
             self.0.insert(at, (name.to_owned(), size.unwrap_or(USUAL_REACH)));

@@ -1,4 +1,5 @@
-//! The line of BASIC that starts a home computer's machine code: `SYS 2061`, or `RAND USR 16514`.
+//! Finds the entry point of a home computer's machine code, from the line of BASIC that starts it:
+//! `SYS 2061`, or `RAND USR 16514`.
 
 use super::{Address, Image};
 
@@ -95,7 +96,7 @@ pub(super) mod zx81 {
         variables: &'a [u8],
     }
 
-    /// The system variable at an address, as an offset from [`START`].
+    /// Reads the pointer in a system variable, and returns it as an offset from [`START`].
     pub fn pointer(bytes: &[u8], variable: usize) -> Option<usize> {
         usize::from(word(bytes, variable - START as usize)?).checked_sub(START as usize)
     }

@@ -164,7 +164,6 @@ impl Image {
         self.segments.values().map(Vec::len).sum()
     }
 
-    /// The byte at an address.
     pub fn byte(&self, at: Address) -> Option<u8> {
         let (start, bytes) = self.segments.range(..=at).next_back()?;
         bytes.get((at.0 - start.0) as usize).copied()

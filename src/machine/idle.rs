@@ -1,16 +1,17 @@
-//! Telling a program that waits for a key from one that only looks for a key while it works.
+//! Tells whether a program that polls the keyboard is waiting for a key, or is working and only
+//! checks for one now and then.
 //!
-//! Each look that finds no key is a *poll*. The program waits if one of these holds:
+//! A *poll* is a read of the keyboard that finds no key. The program is waiting in three cases:
 //!
-//! 1. It is in the very state of an earlier poll, so that only a key can get it out. Most wait loops
-//!    show this at their second or third poll. A loop that can tell the time may yet give up, as
-//!    Arduino's `readString` does, so there this holds only for the rest of a line being typed.
-//! 2. It has polled for long, and changed only a few bytes in all that time: a seed for random
-//!    numbers, a blinking cursor, a multiplexed display. Such a loop is known at once the next time.
-//! 3. It is busy, but thinks on the user's time: it has printed a prompt at which it has read keys
-//!    before, or has polled for longer than any work takes.
+//! 1. Its registers and memory are exactly as they were at an earlier poll, so only a key can end
+//!    the loop. Most wait loops show this by their third poll. A loop that reads a clock may still
+//!    time out, as Arduino's `readString` does, so it counts only while a line is being typed.
+//! 2. It has polled for a long time and changed only a few bytes, such as a random seed, a blinking
+//!    cursor or a multiplexed display. The loop is remembered, and recognised at once next time.
+//! 3. It is pondering: it is busy, but has printed a prompt at which it has read keys before, or
+//!    has polled for longer than the machine file says that its work can take.
 //!
-//! Only polls drive this, so the verdict does not depend on how a run is cut into slices.
+//! The state is examined only at polls, so the verdict does not depend on how a run is sliced.
 
 use std::sync::Arc;
 
@@ -18,15 +19,16 @@ use super::Machine;
 use crate::cpu::{Bus, MemoryMark, Register};
 use crate::image::Address;
 
-/// The most polls between two snapshots of the state. This bounds how late a wait is detected.
+/// The most polls in a *window*, at the end of which the state is compared with that at its start.
+/// This bounds how late a wait is detected.
 const WINDOW_POLLS: u32 = 256;
-/// A window also ends after so many cycles, for loops that poll seldom.
+/// A window also ends after this many cycles, for loops that seldom poll.
 const WINDOW_CYCLES: u64 = 100_000;
 /// The most bytes that a wait loop changes, its stack included. A search changes hundreds.
 const IDLE_BYTES: usize = 64;
 /// The most places that a wait loop polls from.
 const IDLE_SITES: usize = 48;
-/// A wait loop may blink a cursor, but polls at least so many times for each character.
+/// The fewest polls that a wait loop makes for each character that it prints, as to blink a cursor.
 const POLLS_PER_CHARACTER: u64 = 8;
 /// After this many polls, an unknown loop that changes little memory counts as waiting for a key. A
 /// delay loop with a 16-bit counter has ended by then.
@@ -122,13 +124,12 @@ struct PollSpan {
     cycles: u64,
     /// Whether the program could measure time, by a clock or by timer interrupts.
     is_timed: bool,
-    /// Whether the program has read a clock.
     has_read_clock: bool,
     sites: Vec<PollSite>,
     changed: Vec<Address>,
 }
 
-/// Adds `more` to a small set, until that has more than `limit` members.
+/// Adds `more` to a small set, but stops as soon as the set has more than `limit` members.
 fn include<T: PartialEq>(set: &mut Vec<T>, more: impl IntoIterator<Item = T>, limit: usize) {
     for item in more {
         if set.len() > limit {
@@ -198,7 +199,7 @@ pub struct IdleWatch {
 }
 
 impl IdleWatch {
-    /// Starts afresh at the next poll.
+    /// Forgets the polls so far, so that the next one starts a new observation.
     #[inline]
     pub fn reset(&mut self) {
         self.mark.forget();

@@ -6,6 +6,7 @@
 
 mod crash;
 mod emulator;
+mod endless;
 mod idle;
 mod jit;
 mod log;
@@ -29,8 +30,8 @@ pub use jit::tests::CompiledSteps;
 pub use peripherals::{PeripheralState, Peripherals, Polled};
 
 use crate::cpu::{
-    Console, Cost, DeviceAccess, LONGEST_INSTRUCTION, MemoryMap, Model, Register, Role, Transfer,
-    Trap,
+    Bus, Console, Cost, DeviceAccess, LONGEST_INSTRUCTION, MemoryMap, Model, Register, Role,
+    Transfer, Trap,
 };
 use crate::image::{Address, Image};
 
@@ -83,6 +84,16 @@ pub fn check_fit(model: &Model, map: &MemoryMap, image: &Image) -> Result<(), Bu
     Ok(())
 }
 
+/// A bus with the memory of `map`, and `image` loaded into it.
+fn loaded_bus(model: &Model, map: MemoryMap, image: &Image) -> Result<Bus, BuildError> {
+    let mut bus = Bus::new(map, model.address_space);
+    for (start, bytes) in image.segments() {
+        let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
+        bus.poke_all(start, bytes).map_err(does_not_fit)?;
+    }
+    Ok(bus)
+}
+
 /// Why a run stopped, other than by a crash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -108,9 +119,10 @@ pub trait Observer {
     /// Called after the instruction at `at` has run, with the resulting state of `machine`.
     fn executed(&mut self, at: Address, machine: &dyn Machine);
 
-    /// Whether the observer needs each instruction only until [`Observer::has_heard_enough`] says
-    /// so. Our own cores then run those instructions at full speed, and report transfers in
-    /// batches. Such an observer is never removed.
+    /// Whether the observer only samples: it needs to hear of an instruction only until
+    /// [`Observer::has_heard_enough`] is true for its address. Our own cores then run that
+    /// instruction at full speed, and report reads and writes in batches. A sampling observer
+    /// cannot be removed from its machine.
     fn is_sampling(&self) -> bool {
         false
     }
@@ -134,8 +146,8 @@ pub trait Observer {
         &[]
     }
 
-    /// A watched byte has been read or written, by the next instruction to be reported or by the
-    /// host before it.
+    /// A watched byte has been read or written. This is called before [`Observer::executed`] for
+    /// the instruction that did it, and for the host's writes too.
     fn transferred(&mut self, _transfer: Transfer) {}
 }
 
@@ -179,7 +191,6 @@ pub struct Usage {
 /// An emulated computer with run-time checks. Pointers are values as the guest would hold them; see
 /// [`Core`](crate::cpu::Core) for the methods that are shared with it.
 pub trait Machine {
-    /// The CPU.
     fn model(&self) -> &'static Model;
 
     /// Copies guest memory into a buffer. No run-time check applies, but the addresses must be
@@ -203,10 +214,8 @@ pub trait Machine {
     /// Copies bytes into RAM or ROM.
     fn write(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap>;
 
-    /// A register's value.
     fn register(&self, register: Register) -> u32;
 
-    /// Sets a register.
     fn set_register(&mut self, register: Register, value: u32);
 
     /// The address of the next instruction.
@@ -281,8 +290,8 @@ pub trait Machine {
     /// it.
     fn substitute(&mut self, _substitution: Option<Substitution>) {}
 
-    /// Allows this many cycles from now on, over however many runs. An emulator that counts no
-    /// cycles allows as many instructions.
+    /// Sets the cycle budget, which all runs from now on share. An emulator that counts no cycles
+    /// counts instructions instead.
     fn set_budget(&mut self, cycles: u64);
 
     /// Runs until an [`Event`] occurs, or a guard fires.

@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use super::{Emulator, Event, Link, Machine, Observer, Unobtrusive, build};
 use crate::asm::assemble_text;
-use crate::cpu;
-use crate::cpu::{MemoryMap, Region, RegionKind, Timer, Transfer};
+use crate::cpu::{self, MemoryMap, Region, RegionKind, Timer, Transfer};
 use crate::image::Address;
 
 fn machine(name: &str, source: &str, timer: Option<Timer>) -> Box<dyn Machine> {

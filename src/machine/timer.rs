@@ -46,7 +46,6 @@ impl Clock {
         }
     }
 
-    /// Sets the clock to `time`.
     pub fn set_time(&mut self, core: &dyn Core, time: u64) {
         self.offset = time.wrapping_sub(core.cost().cycles);
     }

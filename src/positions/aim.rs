@@ -18,7 +18,8 @@ const NEAREST: usize = 16;
 pub struct Aim {
     pieces: Vec<(Square, Piece)>,
     empty: Bitboard,
-    /// Whether the mover must still have the right to castle on a wing.
+    /// For castling: the wing, and whether the mover must still have that right or must have lost
+    /// it.
     right: Option<(Wing, bool)>,
     mv: Move,
 }
@@ -126,18 +127,18 @@ pub fn steer(position: &Position, rules: Rules, aims: &[Aim], rng: &mut Rng) -> 
             .into_iter()
             .min_by_key(|&mv| (allows_mate(position, mv), dullness(position, mv, rng)));
     }
-    let distance =
-        |it: &Position| near.iter().map(|(_, aim)| aim.distance(it, side)).min().unwrap_or(0);
+    let distance = |position: &Position| {
+        near.iter().map(|(_, aim)| aim.distance(position, side)).min().unwrap_or(0)
+    };
     moves.into_iter().min_by_key(|&mv| {
         let after = position.after(mv);
+        let now = distance(&after);
+        // Look one move further, as if the opponent passed.
         let again = after.after_or_pass(Move::NULL);
-        let seconds = reference::moves(&again, rules);
-        let soon = seconds.iter().map(|&second| distance(&again.after(second)) + 1).min();
-        (
-            allows_mate(position, mv),
-            soon.unwrap_or(u32::MAX).min(distance(&after)),
-            distance(&after),
-        )
+        let follow_ups = reference::moves(&again, rules);
+        let soon =
+            follow_ups.iter().map(|&next| distance(&again.after(next)) + 1).fold(now, u32::min);
+        (allows_mate(position, mv), soon, now)
     })
 }
 

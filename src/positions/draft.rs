@@ -13,7 +13,7 @@ const ARMY: [Role; 12] = {
 };
 
 /// A position under construction. A method that finds no room returns `None` and changes nothing.
-pub struct Draft<'a> {
+pub struct PositionDraft<'a> {
     pub rng: &'a mut Rng,
     pub setup: Setup,
     occupied: Bitboard,
@@ -22,10 +22,16 @@ pub struct Draft<'a> {
     kings: [Option<Square>; 2],
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(rng: &'a mut Rng) -> Draft<'a> {
+impl<'a> PositionDraft<'a> {
+    pub fn new(rng: &'a mut Rng) -> PositionDraft<'a> {
         let empty = Bitboard::EMPTY;
-        Draft { rng, setup: Setup::empty(), occupied: empty, reserved: empty, kings: [None; 2] }
+        PositionDraft {
+            rng,
+            setup: Setup::empty(),
+            occupied: empty,
+            reserved: empty,
+            kings: [None; 2],
+        }
     }
 
     /// True about once in `times`.
@@ -59,7 +65,8 @@ impl<'a> Draft<'a> {
         self.reserved |= squares;
     }
 
-    /// Puts a piece on one of the squares given, where it may stand and there is room.
+    /// Puts a piece on a random one of `squares` that is empty, not reserved, and legal for the
+    /// piece.
     pub fn place(&mut self, piece: Piece, squares: Bitboard) -> Option<Square> {
         let barred = match piece.role {
             Role::Pawn => Bitboard::BACK_RANKS,
@@ -75,7 +82,7 @@ impl<'a> Draft<'a> {
         Some(square)
     }
 
-    /// Puts a piece on one square.
+    /// Puts a piece on `square`, if that is free.
     pub fn put(&mut self, piece: Piece, square: Square) -> Option<Square> {
         self.place(piece, Bitboard::of(square))
     }
@@ -121,7 +128,7 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    /// Puts a piece on one of the squares given, where it checks no king.
+    /// Puts a piece on a random one of `squares` from which it does not give check.
     pub fn place_quietly(&mut self, piece: Piece, squares: Bitboard) -> Option<Square> {
         let king = self.kings[(!piece.color).index()];
         let checks = king.map_or(Bitboard::EMPTY, |king| self.posts(piece, king));

@@ -5,32 +5,32 @@ use fastrand::Rng;
 
 use super::sound::has_playable_material;
 use super::{generated, is_sound, near_misses};
-use crate::chess::{Bitboard, Color, Move, Position, Role, Rules, Setup};
+use crate::chess::{Bitboard, Color, Move, Position, Role, Rules, Setup, attacks};
 use crate::reference::{self, MoveKind, Obstacle};
 
 /// The kinds of forced move that [`forced`] cycles through. `None` stands for a mate or a
 /// stalemate.
-const THEMES: [Option<Theme>; 16] = [
-    Some(Theme::Piece(Role::King)),
+const FORCED_MOVES: [Option<ForcedMove>; 16] = [
+    Some(ForcedMove::Piece(Role::King)),
     None,
-    Some(Theme::Piece(Role::Pawn)),
-    Some(Theme::Kind(MoveKind::EnPassant)),
+    Some(ForcedMove::Piece(Role::Pawn)),
+    Some(ForcedMove::Kind(MoveKind::EnPassant)),
     None,
-    Some(Theme::Piece(Role::Knight)),
-    Some(Theme::Kind(MoveKind::Promotion)),
+    Some(ForcedMove::Piece(Role::Knight)),
+    Some(ForcedMove::Kind(MoveKind::Promotion)),
     None,
-    Some(Theme::Piece(Role::Bishop)),
-    Some(Theme::Kind(MoveKind::DoubleStep)),
+    Some(ForcedMove::Piece(Role::Bishop)),
+    Some(ForcedMove::Kind(MoveKind::DoubleStep)),
     None,
-    Some(Theme::Piece(Role::Rook)),
-    Some(Theme::Piece(Role::Pawn)),
+    Some(ForcedMove::Piece(Role::Rook)),
+    Some(ForcedMove::Piece(Role::Pawn)),
     None,
-    Some(Theme::Piece(Role::Queen)),
-    Some(Theme::Piece(Role::King)),
+    Some(ForcedMove::Piece(Role::Queen)),
+    Some(ForcedMove::Piece(Role::King)),
 ];
 
 #[derive(Clone, Copy)]
-enum Theme {
+enum ForcedMove {
     Piece(Role),
     Kind(MoveKind),
 }
@@ -38,11 +38,11 @@ enum Theme {
 /// Forced position number `index` of the stream that `seed` names, with `side` to move.
 pub fn forced(seed: u64, index: u64, side: Color) -> Position {
     let rng = &mut Rng::with_seed(Rng::with_seed(seed).u64(..).wrapping_add(index));
-    let theme = THEMES[(index % THEMES.len() as u64) as usize];
+    let wanted = FORCED_MOVES[(index % FORCED_MOVES.len() as u64) as usize];
     loop {
         let start = generated(seed, rng.u64(..)).with_side(side);
-        let composed = match theme {
-            Some(theme) => pick_legal(&start, theme, rng).and_then(|mv| {
+        let composed = match wanted {
+            Some(wanted) => pick_legal(&start, wanted, rng).and_then(|mv| {
                 let start = stripped(&start, mv, Bitboard::EMPTY)?;
                 with_only_move(&start, needed_by(&start, mv), mv, rng)
             }),
@@ -57,13 +57,13 @@ pub fn forced(seed: u64, index: u64, side: Color) -> Position {
     }
 }
 
-fn pick_legal(position: &Position, theme: Theme, rng: &mut Rng) -> Option<Move> {
+fn pick_legal(position: &Position, wanted: ForcedMove, rng: &mut Rng) -> Option<Move> {
     let mut moves = reference::legal_moves(position);
-    moves.retain(|&mv| match theme {
-        Theme::Piece(role) => {
+    moves.retain(|&mv| match wanted {
+        ForcedMove::Piece(role) => {
             position.by_role(role).contains(mv.from) && position.castling_wing(mv).is_none()
         }
-        Theme::Kind(kind) => MoveKind::of(position, mv) == kind,
+        ForcedMove::Kind(kind) => MoveKind::of(position, mv) == kind,
     });
     rng.choice(moves)
 }
@@ -84,7 +84,7 @@ fn pick_illegal(position: &Position, rng: &mut Rng) -> Option<Move> {
 /// The squares that a move depends on.
 fn needed_by(position: &Position, mv: Move) -> Bitboard {
     let victim = position.en_passant().and_then(|at| at.offset(0, -position.side().forward()));
-    let way = crate::chess::attacks::between(mv.from, mv.to);
+    let way = attacks::between(mv.from, mv.to);
     way.with(mv.from).with(mv.to) | victim.into_iter().collect()
 }
 
@@ -121,7 +121,7 @@ pub fn with_only_move(
     reference::compose(start, kept, rng, distance)
 }
 
-/// Changes a position outside `kept` until it has no legal move, and `mv` is illegal by only one
+/// Edits a position outside `kept` until it has no legal move, and `mv` is illegal by only one
 /// rule. A program that gets that rule wrong will play `mv`.
 pub fn with_no_move_but(
     start: &Position,
@@ -130,7 +130,8 @@ pub fn with_no_move_but(
     rng: &mut Rng,
 ) -> Option<Position> {
     let obstacle = Obstacle::to(start, mv, Rules::STANDARD)?;
-    let (side, is_attack) = (start.side(), matches!(obstacle, Obstacle::Attack(_)));
+    let side = start.side();
+    let is_attack = matches!(obstacle, Obstacle::Attack(_));
     let distance = |position: &Position| {
         let after = position.after(mv);
         let attackers = after.attackers(after.king(side), !side).len();
@@ -145,6 +146,7 @@ pub fn with_no_move_but(
     reference::compose(start, kept, rng, distance)
 }
 
+/// Whether a game could reach the position, as far as its checks, material and last move show.
 fn is_fair(position: &Position) -> bool {
     is_sound(position)
         && has_playable_material(position)

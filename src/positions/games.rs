@@ -3,8 +3,7 @@
 use fastrand::Rng;
 
 use crate::chess::{Legality, Move, Position, Role, Rules};
-use crate::reference;
-use crate::reference::MoveList;
+use crate::reference::{self, MoveList};
 
 /// Random play draws a pseudo-legal move and tests only that one for legality, which is cheaper
 /// than testing them all.

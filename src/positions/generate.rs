@@ -1,10 +1,11 @@
-//! The seeded stream of positions: which source makes each one, and how it is finished.
+//! The seeded stream of test positions, which mixes random games, variants of the suite and
+//! constructed themes.
 
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 
-use super::draft::Draft;
+use super::draft::PositionDraft;
 use super::sound::{has_playable_material, is_sound};
 use super::themes::Theme;
 use super::{games, suite, themes, varied};
@@ -23,6 +24,7 @@ pub fn generated(seed: u64, index: u64) -> Position {
     // Hashing twice keeps the streams of neighbouring seeds, and of neighbouring indices, apart.
     let hash = |value| Rng::with_seed(value).u64(..);
     let rng = &mut Rng::with_seed(hash(hash(seed).wrapping_add(index)));
+    // The width of each range is that source's share of the stream, in 200ths.
     let theme: Theme = match rng.u32(..200) {
         0..24 => return game(rng),
         24..36 => return near_suite(rng),
@@ -68,7 +70,7 @@ fn near_record(rng: &mut Rng) -> Position {
 }
 
 fn construct(theme: Theme, rng: &mut Rng) -> Option<Position> {
-    let mut draft = Draft::new(rng);
+    let mut draft = PositionDraft::new(rng);
     theme(&mut draft)?;
     draft.place_kings()?;
     // Sparse positions are quick to run and to shrink, and crowded ones test how pieces interact.
@@ -83,6 +85,7 @@ fn finish(mut setup: Setup, rng: &mut Rng) -> Option<Position> {
         setup.halfmove_clock = match rng.u32(..8) {
             0..4 => 0,
             4..7 => rng.u16(1..98),
+            // The fifty-move rule is about to apply.
             _ => rng.u16(98..=99),
         };
     }

@@ -1,8 +1,8 @@
-//! Long, narrow lines, for the bugs that depend on how a position was reached.
+//! Random sequences of moves, for the bugs that depend on how a position was reached.
 
 use fastrand::Rng;
 
-use super::draft::Draft;
+use super::draft::PositionDraft;
 use super::sound::{has_playable_material, is_sound};
 use crate::chess::{Bitboard, Color, Move, Position, Role, Rules, Square, Wing};
 use crate::reference;
@@ -15,7 +15,7 @@ const HIGHEST_CLOCK: u16 = 80;
 /// promote, and a rook or queen may stand on a king's home square.
 pub fn home_ranks(rng: &mut Rng) -> Position {
     loop {
-        let mut draft = Draft::new(rng);
+        let mut draft = PositionDraft::new(rng);
         let drafted = Color::ALL.into_iter().try_for_each(|color| home_rank(&mut draft, color));
         let placed = drafted.and_then(|()| draft.place_kings());
         for _ in 0..draft.pick(&[1, 2, 3, 4]) {
@@ -33,7 +33,7 @@ pub fn home_ranks(rng: &mut Rng) -> Position {
     }
 }
 
-fn home_rank(draft: &mut Draft<'_>, color: Color) -> Option<()> {
+fn home_rank(draft: &mut PositionDraft<'_>, color: Color) -> Option<()> {
     let home = Wing::King.squares(color).king_from;
     if draft.one_in(5) {
         let role = draft.pick(&[Role::Rook, Role::Queen]);
@@ -59,7 +59,8 @@ fn home_rank(draft: &mut Draft<'_>, color: Color) -> Option<()> {
 /// as if they might. It continues while a king or rook can return home, or a piece that captured a
 /// rook can be recaptured.
 pub fn short_line(root: &Position, rules: Rules, plies: usize, rng: &mut Rng) -> Vec<Move> {
-    let (mut position, mut line) = (*root, Vec::<Move>::new());
+    let mut position = *root;
+    let mut line: Vec<Move> = Vec::new();
     // For each side, the move that brings back a piece which has just given up a right.
     let mut returns: [Option<Move>; 2] = [None; 2];
     while line.len() < plies {

@@ -33,7 +33,8 @@ pub fn near_misses(position: &Position) -> Vec<Move> {
     found
 }
 
-/// Where a piece could go on an empty board, with a pawn's steps in every direction and castling.
+/// Where a piece could go on an empty board. A king may also castle, and a pawn may step like a
+/// king or advance two squares from any rank.
 fn shaped(piece: Piece, from: Square) -> Bitboard {
     match piece.role {
         Role::Pawn => {

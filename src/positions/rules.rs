@@ -2,7 +2,7 @@
 
 use crate::chess::Position;
 
-/// The positions as FENs, all with White to move.
+/// The positions as FENs.
 const FENS: [&str; 16] = [
     "r3k2r/p6p/8/8/8/8/P6P/R3K2R w KQkq - 0 1",
     "4k3/p7/8/8/8/8/P6P/R3K2R w - - 0 1",

@@ -56,10 +56,7 @@ pub fn is_counted_deep(position: &Position) -> bool {
 }
 
 fn with_twins(text: &str) -> impl Iterator<Item = Position> {
-    read(text).flat_map(|position| {
-        let twin = position.setup().swap_colors().try_into();
-        [position, twin.expect("the rules are the same for both colours")]
-    })
+    read(text).flat_map(|position| [position, position.with_colors_swapped()])
 }
 
 fn read(text: &str) -> impl Iterator<Item = Position> {

@@ -4,11 +4,12 @@
 //! position will also castle in a similar one where that is illegal, unless it tests legality
 //! correctly.
 
-use crate::chess::{Bitboard, Castling, Color, Move, Position, Role, Setup, Square, Wing};
+use crate::chess::{Bitboard, Castling, Color, Move, Position, Role, Setup, Square, Wing, attacks};
 use crate::reference::{self, Attack};
 
-/// White may castle, and has little else to do. Black's bishop attacks nothing that matters. The last
-/// two are for programs that want a safe king only while the opponent has pieces to attack it.
+/// Positions in which White may castle and has little else to do. Black's bishop is a spare piece,
+/// which variants move or replace. The last two keep more pieces, for programs that value king
+/// safety only in the middlegame.
 const QUIET: [&str; 8] = [
     "k7/p7/P7/8/b7/7p/7P/4K2R w K - 0 1",
     "7k/7p/7P/8/8/p6b/P7/R3K3 w Q - 0 1",
@@ -20,8 +21,9 @@ const QUIET: [&str; 8] = [
     "r2q1rk1/pbpppppp/1p6/8/3PP3/3Q2N1/PPP2PPP/R3K1R1 w Q - 0 1",
 ];
 
-/// White's king would cross a square that a pinned bishop attacks. A program that looks ahead shuns
-/// such castling anyway, unless the attacker cannot take the rook.
+/// Positions in which White's king would cross a square that a pinned bishop attacks. If the bishop
+/// were free to take the rook there, a program's search would avoid castling even if its generator
+/// allowed it.
 const PAST_PINNED: [&str; 2] =
     ["8/8/8/2k5/2b5/8/7P/2R1K2R w K - 0 1", "8/8/8/6k1/6b1/8/P7/R3K1R1 w Q - 0 1"];
 
@@ -35,8 +37,8 @@ pub fn ready_castlings(position: &Position) -> Vec<Move> {
     let side = position.side();
     let is_ready = |wing: &Wing| {
         let squares = wing.squares(side);
-        let way: Bitboard = crate::chess::attacks::between(squares.king_from, squares.king_to)
-            .with(squares.king_to);
+        let way: Bitboard =
+            attacks::between(squares.king_from, squares.king_to).with(squares.king_to);
         position.has_castlers_at_home(*wing) && (way & position.occupied()).is_empty()
     };
     Wing::ALL.into_iter().filter(is_ready).map(|wing| wing.squares(side).king_move()).collect()
@@ -44,7 +46,8 @@ pub fn ready_castlings(position: &Position) -> Vec<Move> {
 
 /// A quiet position with Black's bishop replaced by a piece of `role`, on `square` if one is given.
 fn with_spare(quiet: &Position, role: Role, square: Option<Square>) -> Option<Position> {
-    let (mut setup, home) = (quiet.setup(), quiet.pieces(Color::Black, Role::Bishop).first()?);
+    let home = quiet.pieces(Color::Black, Role::Bishop).first()?;
+    let mut setup = quiet.setup();
     setup.board[home.index()] = None;
     let taken = setup.board[square.unwrap_or(home).index()].replace(role.of(Color::Black));
     Position::try_from(setup).ok().filter(|_| taken.is_none())
@@ -58,14 +61,13 @@ fn forbidding(quiet: &Position) -> Vec<Position> {
         reference::legal_moves(position).iter().all(|&mv| position.captured(mv).is_none())
     };
     let moved = Square::all().filter_map(|square| with_spare(quiet, Role::Bishop, Some(square)));
-    let (mut kinds, mut found) = (Vec::new(), Vec::new());
+    let path = attacks::between(castling.from, castling.to).with(castling.from).with(castling.to);
+    // One position is kept for each set of attacked squares on the king's path.
+    let mut kinds = Vec::new();
+    let mut found = Vec::new();
     for position in moved.filter(has_no_capture) {
-        let attacked = Bitboard::from_iter(
-            crate::chess::attacks::between(castling.from, castling.to)
-                .with(castling.from)
-                .with(castling.to)
-                .filter(|&square| !position.attackers(square, Color::Black).is_empty()),
-        );
+        let is_attacked = |&square: &Square| !position.attackers(square, Color::Black).is_empty();
+        let attacked: Bitboard = path.filter(is_attacked).collect();
         if Attack::against(&position, castling).is_some() && !kinds.contains(&attacked) {
             kinds.push(attacked);
             found.push(position);

@@ -3,12 +3,12 @@
 //! A theme places only the pieces that matter, with White to move. It gives `None` if they do not
 //! fit, and it may build nonsense: the caller adds bystanders, checks the result and tries again.
 
-use super::draft::Draft;
+use super::draft::PositionDraft;
 use crate::chess::Color::{Black, White};
 use crate::chess::{Bitboard, Color, Piece, Role, Square, Wing, attacks};
 
 /// Places the pieces of one theme.
-pub type Theme = fn(&mut Draft) -> Option<()>;
+pub type Theme = fn(&mut PositionDraft) -> Option<()>;
 
 const KING: Piece = Role::King.of(White);
 const PAWN: Piece = Role::Pawn.of(White);
@@ -16,8 +16,8 @@ const BLACK_KING: Piece = Role::King.of(Black);
 const BLACK_PAWN: Piece = Role::Pawn.of(Black);
 const SIDES: Bitboard = Bitboard(Bitboard::file(0).0 | Bitboard::file(7).0);
 
-/// Enemy pieces, the king among them, guard squares next to the king.
-pub fn guarded_flights(draft: &mut Draft) -> Option<()> {
+/// Enemy pieces, which may include Black's king, guard squares next to White's king.
+pub fn guarded_flights(draft: &mut PositionDraft) -> Option<()> {
     let king = draft.place(KING, Bitboard::ALL)?;
     for _ in 0..draft.rng.u32(1..=3) {
         let flight = draft.square(attacks::king(king))?;
@@ -33,9 +33,9 @@ pub fn guarded_flights(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-/// Pieces stand between a king and sliders: pinned if the king is White's, else ready to discover
-/// check.
-pub fn pins(draft: &mut Draft) -> Option<()> {
+/// White pieces stand between a king and enemy sliders. They are pinned if the king is White's, and
+/// can give discovered check if it is Black's.
+pub fn pins(draft: &mut PositionDraft) -> Option<()> {
     let owner = if draft.one_in(5) { Black } else { White };
     let king = draft.place(Role::King.of(owner), Bitboard::ALL)?;
     pin(draft, king, owner)?;
@@ -45,7 +45,7 @@ pub fn pins(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-fn pin(draft: &mut Draft, king: Square, owner: Color) -> Option<()> {
+fn pin(draft: &mut PositionDraft, king: Square, owner: Color) -> Option<()> {
     let direction = random_direction(draft);
     let shield = if draft.one_in(4) { PAWN } else { draft.piece(White) };
     let mut last = draft.place_along(shield, king, direction)?;
@@ -62,7 +62,7 @@ fn pin(draft: &mut Draft, king: Square, owner: Color) -> Option<()> {
 }
 
 /// The king is in check, with pieces at hand to capture or block, some of them pinned.
-pub fn check(draft: &mut Draft) -> Option<()> {
+pub fn check(draft: &mut PositionDraft) -> Option<()> {
     let king = draft.place(KING, Bitboard::ALL)?;
     let piece = draft.piece(Black);
     let checker = draft.aim(piece, king)?;
@@ -85,7 +85,7 @@ pub fn check(draft: &mut Draft) -> Option<()> {
 }
 
 /// Two pieces give check, and one of them could be captured.
-pub fn double_check(draft: &mut Draft) -> Option<()> {
+pub fn double_check(draft: &mut PositionDraft) -> Option<()> {
     let king = draft.place(KING, Bitboard::ALL)?;
     let slider = draft.pick(&[Role::Bishop, Role::Rook, Role::Queen]).of(Black);
     let discovered = draft.aim(slider, king)?;
@@ -93,14 +93,16 @@ pub fn double_check(draft: &mut Draft) -> Option<()> {
     let checker = draft.aim(piece, king)?;
     // Place the second checker as if it had just moved off the first one's line, discovering it.
     draft.square(draft.posts(piece, checker) & attacks::between(king, discovered))?;
-    let (defender, target) = (draft.piece(White), draft.pick(&[checker, discovered]));
+    let defender = draft.piece(White);
+    let target = draft.pick(&[checker, discovered]);
     draft.aim(defender, target).map(drop)
 }
 
 /// Black has just made a double step beside a pawn, and the capture opens or closes a line.
-pub fn en_passant(draft: &mut Draft) -> Option<()> {
+pub fn en_passant(draft: &mut PositionDraft) -> Option<()> {
     let victim = draft.place(BLACK_PAWN, Bitboard::rank(4))?;
-    let (target, origin) = (victim.offset(0, 1)?, victim.offset(0, 2)?);
+    let target = victim.offset(0, 1)?;
+    let origin = victim.offset(0, 2)?;
     draft.setup.en_passant = Some(target);
     draft.reserve(Bitboard::of(target).with(origin));
     let captor = draft.aim(PAWN, target)?;
@@ -117,7 +119,8 @@ pub fn en_passant(draft: &mut Draft) -> Option<()> {
         2 | 3 => {
             // Put a king and a slider on the pawns' rank, which en passant clears of both pawns.
             let toward_captor = usize::from(captor < victim);
-            let (king, slider) = (Role::King.of(owner), draft.slider(!owner, toward_captor));
+            let king = Role::King.of(owner);
+            let slider = draft.slider(!owner, toward_captor);
             let [near, far] = draft.pick(&[[king, slider], [slider, king]]);
             draft.place_along(near, captor, toward_captor)?;
             draft.place_along(far, victim, toward_captor ^ 1)?;
@@ -131,11 +134,13 @@ pub fn en_passant(draft: &mut Draft) -> Option<()> {
 }
 
 /// A pawn is at home, with a piece in its way or pawns waiting to take it en passant.
-pub fn double_step(draft: &mut Draft) -> Option<()> {
+pub fn double_step(draft: &mut PositionDraft) -> Option<()> {
     let pawn = draft.place(PAWN, Bitboard::rank(1))?;
-    let (crossed, landing) = (pawn.offset(0, 1)?, pawn.offset(0, 2)?);
+    let crossed = pawn.offset(0, 1)?;
+    let landing = pawn.offset(0, 2)?;
     if draft.one_in(3) {
-        let (blocker, square) = (draft.any_piece(), draft.pick(&[crossed, landing]));
+        let blocker = draft.any_piece();
+        let square = draft.pick(&[crossed, landing]);
         return draft.put(blocker, square).map(drop);
     }
     draft.reserve(Bitboard::of(crossed).with(landing));
@@ -149,7 +154,7 @@ pub fn double_step(draft: &mut Draft) -> Option<()> {
 }
 
 /// White may castle, unless a square is attacked or occupied.
-pub fn castling(draft: &mut Draft) -> Option<()> {
+pub fn castling(draft: &mut PositionDraft) -> Option<()> {
     let wing = draft.pick(&Wing::ALL);
     let gap = home(draft, White, wing)?;
     if draft.one_in(3) {
@@ -171,9 +176,10 @@ pub fn castling(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-/// Only Black may castle. White's king is away from home, with a rook of its own at one end of an
-/// open rank, and pieces on the side files of the ranks beside it.
-pub fn roaming_king(draft: &mut Draft) -> Option<()> {
+/// Only Black may castle. White's king is off its home square, on an open rank with its own rook at
+/// one end, which may tempt a faulty generator to castle there. White pawns stand on the a- and
+/// h-files of the neighbouring ranks.
+pub fn roaming_king(draft: &mut PositionDraft) -> Option<()> {
     draft.put(BLACK_KING, Square::E8)?;
     for wing in Wing::ALL {
         let corner = draft.put(Role::Rook.of(Black), wing.squares(Black).rook_from)?;
@@ -194,7 +200,7 @@ pub fn roaming_king(draft: &mut Draft) -> Option<()> {
 }
 
 /// White can capture a rook that has yet to castle, and Black may be able to take back.
-pub fn rook_capture(draft: &mut Draft) -> Option<()> {
+pub fn rook_capture(draft: &mut PositionDraft) -> Option<()> {
     let wing = draft.pick(&Wing::ALL);
     let gap = home(draft, Black, wing)?;
     draft.reserve(gap);
@@ -209,7 +215,7 @@ pub fn rook_capture(draft: &mut Draft) -> Option<()> {
 }
 
 /// A pawn is about to promote: freely, by capture, under a pin, or to answer a check.
-pub fn promotion(draft: &mut Draft) -> Option<()> {
+pub fn promotion(draft: &mut PositionDraft) -> Option<()> {
     let pawn = draft.place(PAWN, Bitboard::rank(6))?;
     let ahead = pawn.offset(0, 1)?;
     let prey = draft.pick(&Role::PROMOTIONS).of(Black);
@@ -234,7 +240,7 @@ pub fn promotion(draft: &mut Draft) -> Option<()> {
 }
 
 /// Pieces stand on the side files, with enemies where a step round the edge would land.
-pub fn edges(draft: &mut Draft) -> Option<()> {
+pub fn edges(draft: &mut PositionDraft) -> Option<()> {
     for _ in 0..draft.rng.u32(1..=3) {
         let piece = draft.pick(&Role::ALL).of(White);
         let Some(square) = draft.place(piece, SIDES) else { continue };
@@ -247,7 +253,7 @@ pub fn edges(draft: &mut Draft) -> Option<()> {
 }
 
 /// White has promoted every pawn, and has well over 100 moves.
-pub fn crowd(draft: &mut Draft) -> Option<()> {
+pub fn crowd(draft: &mut PositionDraft) -> Option<()> {
     draft.put(BLACK_KING, Square::H1);
     draft.put(BLACK_PAWN, Square::H2);
     draft.put(Role::Knight.of(White), Square::G1);
@@ -259,28 +265,29 @@ pub fn crowd(draft: &mut Draft) -> Option<()> {
 }
 
 /// A theme with no motif: only kings and random pieces.
-pub fn scatter(draft: &mut Draft) -> Option<()> {
+pub fn scatter(draft: &mut PositionDraft) -> Option<()> {
     draft.place_kings()?;
     let count = draft.rng.u32(1..=12);
     draft.fill(count, Bitboard::ALL);
     Some(())
 }
 
-fn random_direction(draft: &mut Draft) -> usize {
+fn random_direction(draft: &mut PositionDraft) -> usize {
     draft.rng.u8(..8).into()
 }
 
 /// Puts `owner`'s king and an enemy slider on either side of a square.
-fn skewer(draft: &mut Draft, through: Square, owner: Color) -> Option<()> {
+fn skewer(draft: &mut PositionDraft, through: Square, owner: Color) -> Option<()> {
     let direction = random_direction(draft);
     let slider = draft.slider(!owner, direction);
     draft.place_along(Role::King.of(owner), through, direction)?;
     draft.place_along(slider, through, direction ^ 1).map(drop)
 }
 
-/// Puts a king and a rook at home with their right, and often the other rook, with its right or
-/// without. Gives the squares between the king and the first rook.
-fn home(draft: &mut Draft, color: Color, wing: Wing) -> Option<Bitboard> {
+/// Puts a king and the rook of `wing` on their home squares, with that castling right. Often adds
+/// the other rook, with or without its right. Returns the squares between the king and the first
+/// rook.
+fn home(draft: &mut PositionDraft, color: Color, wing: Wing) -> Option<Bitboard> {
     let squares = wing.squares(color);
     draft.put(Role::King.of(color), squares.king_from)?;
     for each in Wing::ALL {

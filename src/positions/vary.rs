@@ -44,7 +44,10 @@ fn changed(position: &Position, rng: &mut Rng) -> Option<Setup> {
         }
         7 => setup.board[square.index()] = None,
         8 => setup.board[square.index()] = Some(role.of(piece.color)),
-        9 => (setup.side, setup.en_passant) = (!setup.side, None),
+        9 => {
+            setup.side = !setup.side;
+            setup.en_passant = None;
+        }
         10 => setup.castling = Castling::ALL.iter().filter(|_| rng.bool()).collect(),
         _ => {
             let mover = !setup.side;

@@ -42,6 +42,7 @@ fn changed(position: &Position, kept: Bitboard, rng: &mut Rng) -> Option<Positio
     let mut setup = position.setup();
     let target = any_square(!(position.occupied() | kept), rng)?;
     let loose = position.occupied() & !kept;
+    // A quarter of the changes add a piece, a quarter remove one, and the rest move one.
     match rng.u32(..8) {
         0..2 => {
             // Most added pieces are the opponent's, as they restrict the moves of the side to move.
@@ -63,45 +64,48 @@ fn any_square(mut squares: Bitboard, rng: &mut Rng) -> Option<Square> {
     squares.nth(index)
 }
 
-/// Positions from which one legal move leads to `scene`, each with that move. Those whose move
+/// The positions from which a legal move leads to `position`, each with that move. Those whose move
 /// captures nothing come first.
-pub fn ways_into(scene: &Position) -> impl Iterator<Item = (Position, Move)> + use<> {
-    let scene = *scene;
-    let victims = [None, Some(Role::Pawn.of(scene.side())), Some(Role::Knight.of(scene.side()))];
+pub fn ways_into(position: &Position) -> impl Iterator<Item = (Position, Move)> + use<> {
+    let position = *position;
+    let victims =
+        [None, Some(Role::Pawn.of(position.side())), Some(Role::Knight.of(position.side()))];
     victims.into_iter().flat_map(move |victim| {
-        let last_moves = scene.by_color(!scene.side()).flat_map(move |to| moves_onto(&scene, to));
-        last_moves.filter_map(move |mv| Some((taken_back(&scene, mv, victim)?, mv)))
+        let last_moves =
+            position.by_color(!position.side()).flat_map(move |to| moves_onto(&position, to));
+        last_moves.filter_map(move |mv| Some((taken_back(&position, mv, victim)?, mv)))
     })
 }
 
 /// The moves by which the piece on `to` may have come there.
-fn moves_onto(scene: &Position, to: Square) -> Vec<Move> {
-    let Some(piece) = scene.piece_at(to) else { return Vec::new() };
+fn moves_onto(position: &Position, to: Square) -> Vec<Move> {
+    let Some(piece) = position.piece_at(to) else { return Vec::new() };
     let behind = |ranks: i8| to.offset(0, -ranks * piece.color.forward());
     let pawn_origins =
         attacks::pawn(!piece.color, to) | [1, 2].into_iter().filter_map(behind).collect();
     let from = |origins: Bitboard, promotion| {
-        (origins & !scene.occupied()).map(move |from| Move { from, to, promotion })
+        (origins & !position.occupied()).map(move |from| Move { from, to, promotion })
     };
     if piece.role == Role::Pawn {
         return from(pawn_origins, None).collect();
     }
-    let mut found = Vec::from_iter(from(attacks::of(piece, to, scene.occupied()), None));
+    let mut found = Vec::from_iter(from(attacks::of(piece, to, position.occupied()), None));
     if piece.role != Role::King && piece.color.relative_rank(to.rank()) == 7 {
         found.extend(from(pawn_origins, Some(piece.role)));
     }
     found
 }
 
-/// The position before a move that captured `victim`, if the move leads from there to `scene`.
-fn taken_back(scene: &Position, mv: Move, victim: Option<Piece>) -> Option<Position> {
-    let mut setup = Setup { side: !scene.side(), en_passant: None, ..scene.setup() };
+/// The position before a move that captured `victim`, if the move leads from there to `position`.
+fn taken_back(position: &Position, mv: Move, victim: Option<Piece>) -> Option<Position> {
+    let mut setup = Setup { side: !position.side(), en_passant: None, ..position.setup() };
     let pawn = mv.promotion.map(|_| Role::Pawn.of(setup.side));
-    setup.board[mv.from.index()] = pawn.or(scene.piece_at(mv.to));
+    setup.board[mv.from.index()] = pawn.or(position.piece_at(mv.to));
     setup.board[mv.to.index()] = victim;
     let before = Position::try_from(setup).ok()?;
     let after = before.after(mv);
-    let is_same = after.castling() == scene.castling() && after.en_passant() == scene.en_passant();
+    let is_same =
+        after.castling() == position.castling() && after.en_passant() == position.en_passant();
     (is_same && is_legal(&before, mv)).then_some(before)
 }
 

@@ -87,7 +87,8 @@ pub enum Obstacle {
     Attack(Exposure),
 }
 
-/// An enemy piece, and the square on which it attacks the king.
+/// The attack that makes a move illegal: `attacker` bears on `target`, a square that the king
+/// stands on or crosses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attack {
     pub exposure: Exposure,
@@ -182,8 +183,8 @@ impl Obstacle {
     }
 }
 
-/// Whether a move is one of the piece's own steps wrapped round the board's edge, and cannot also
-/// be another piece's ordinary move.
+/// Whether a move looks like one of the piece's own steps that wrapped round the board's edge, as
+/// from h4 to a5. A slider's move that any piece could make without wrapping does not count.
 fn wraps(piece: Piece, mv: Move) -> bool {
     let files = mv.to.file() as i8 - mv.from.file() as i8;
     let ranks = mv.to.rank() as i8 - mv.from.rank() as i8;

@@ -2,13 +2,8 @@
 
 use crate::chess::{Color, Piece, Position, Square};
 
-/// The nine lines of a diagram, from White's side. All are equally wide.
-pub fn diagram(position: &Position) -> Vec<String> {
-    diagram_for(position, Color::White)
-}
-
-/// The nine lines of a diagram, as the player of `side` sees it.
-pub fn diagram_for(position: &Position, side: Color) -> Vec<String> {
+/// The nine lines of a diagram, as the player of `side` sees it. All are equally wide.
+pub fn diagram(position: &Position, side: Color) -> Vec<String> {
     let files = (0..8).map(move |file| side.relative_rank(file));
     let letters: String = files.clone().flat_map(|file| [' ', (b'a' + file).into()]).collect();
     let rank = |rank: u8| {
@@ -20,14 +15,9 @@ pub fn diagram_for(position: &Position, side: Color) -> Vec<String> {
     (0..8).rev().map(rank).chain([format!("  {letters}")]).collect()
 }
 
-/// A diagram, indented, with `beside` written down its right side.
-pub fn with_caption(position: &Position, beside: &[String]) -> String {
-    captioned(diagram(position), beside)
-}
-
-/// Indents a diagram that is already drawn, and writes `beside` down its right side.
-pub fn captioned(diagram: Vec<String>, beside: &[String]) -> String {
+/// A [`diagram`], indented, with `beside` written down its right side.
+pub fn with_caption(position: &Position, side: Color, beside: &[String]) -> String {
     let mut beside = beside.iter().map(String::as_str);
     let line = |line| format!("  {line}    {}", beside.next().unwrap_or("")).trim_end().to_owned();
-    diagram.into_iter().map(line).map(|line| line + "\n").collect()
+    diagram(position, side).into_iter().map(line).map(|line| line + "\n").collect()
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::{Page, plain};
 use super::text::{BAD, GOOD, counted, field, printable, styled, thousands, time_at};
-use super::{coverage, json, rules, text};
+use super::{coverage, json, rules, text, wording};
 use crate::engine::{Emulated, Factory, Program, Standing};
 use crate::finding::{Doubt, Finding};
 use crate::job::check::{Ending, Played, Results, Tally};
@@ -64,7 +64,9 @@ fn shortfall(results: &Results) -> Option<String> {
             counted(tally.positions, "position")
         )),
         _ if results.findings.is_empty() && !doubts(results).is_empty() => Some(
-            "nothing confirms the failures, so the manifest may be wrong; `discover` or `check -o` writes it to a file".to_owned(),
+            "the failures could not be confirmed, so the manifest may be wrong; to inspect a \
+             discovered one, write it to a file with `discover` or `check -o`"
+                .to_owned(),
         ),
         // A baseline cannot accept failures that were never explained.
         _ if results.unexplained > 0 && results.findings.is_empty() => Some(unexplained(results)),
@@ -75,37 +77,10 @@ fn shortfall(results: &Results) -> Option<String> {
     }
 }
 
+/// The failures that could not be confirmed, each with the reason in words.
 fn doubts(results: &Results) -> Vec<(&Finding, String)> {
     let doubts = results.played.iter().flat_map(|played| &played.doubts);
-    doubts.map(|(finding, doubt)| (finding, reason(*doubt))).collect()
-}
-
-/// Why a failure is in doubt, in words that follow "as".
-fn reason(doubt: Doubt) -> String {
-    let words = match doubt {
-        Doubt::RightWhenPlayed(position) => {
-            return format!(
-                "the program is right when it reaches {position} by play, and wrong when that position is written into its memory"
-            );
-        }
-        Doubt::SetUpUnproved => {
-            "no game shows it, and written positions do not all behave as played ones do"
-        }
-        Doubt::ListContradicted => {
-            "the program plays that move rightly, so its list may be misread"
-        }
-        Doubt::ListDiscredited => {
-            "only its list shows it, and its play contradicts that list elsewhere"
-        }
-        Doubt::OnlyInList => "only its list shows it, and that may be misread, or tested later",
-        Doubt::OnlyInSearch => {
-            "it moves so while it thinks, and could not be brought to play this move rightly"
-        }
-        Doubt::CutOff => "the move may be missing only because the search has found a mate",
-        Doubt::BesideDoubts => "it follows a written position, and other failures are in doubt",
-        Doubt::NotPlayedInto => "no game shows it, nor a line that the program played itself",
-    };
-    words.to_owned()
+    doubts.map(|(finding, doubt)| (finding, wording::doubt(*doubt))).collect()
 }
 
 /// The message for a check that has left a rule unchecked, if it has.
@@ -119,7 +94,7 @@ pub fn unchecked(results: &Results) -> Option<String> {
 /// The message for a check that skipped nearly all of the built-in positions.
 pub fn too_few(tally: &Tally) -> String {
     format!(
-        "only {} of {} could be compared; if that is meant, add --allow-skips, or \
+        "only {} of {} could be compared; to pass all the same, add --allow-skips, or \
          `allow-skips = true` to the manifest",
         thousands(tally.positions),
         counted(tally.positions + tally.skipped, "position")
@@ -132,7 +107,7 @@ fn headline(name: &str, results: &Results) -> String {
     let positions = counted(tally.positions, "position");
     match results.findings.len() as u64 {
         0 if !doubts(results).is_empty() => {
-            format!("{name}: no verdict on {positions}, as what failed is in doubt")
+            format!("{name}: no verdict on {positions}, as the failures are in doubt")
         }
         0 if tally.failing > 0 => {
             format!("{name}: {} in {positions}", styled(GOOD, "no new bug"))
@@ -144,7 +119,9 @@ fn headline(name: &str, results: &Results) -> String {
         bugs if tally.failing == 0 && results.played.is_none() => {
             format!("{name}: {}, seen in the baseline's probes", styled(BAD, counted(bugs, "bug")))
         }
-        _ if tally.failing == 0 => format!("{name}: {}, seen in a game", styled(BAD, "1 bug")),
+        bugs if tally.failing == 0 => {
+            format!("{name}: {}, seen in a game", styled(BAD, counted(bugs, "bug")))
+        }
         bugs => {
             let bugs = styled(BAD, counted(bugs, "bug"));
             format!("{name}: {bugs}, seen in {} of {positions}", thousands(tally.failing))
@@ -152,8 +129,8 @@ fn headline(name: &str, results: &Results) -> String {
     }
 }
 
-/// Labelled lines on what was covered, what it cost and what was left out. Coverage and cost are
-/// given only for a run that passed.
+/// Labelled lines on what was tested, what it cost and what was left out. The test counts and the
+/// cost are given only for a run that passed.
 fn facts(engine: &dyn Factory, results: &Results) -> Vec<(&'static str, String)> {
     let tally = &results.tally;
     let mut facts = Vec::new();
@@ -161,18 +138,14 @@ fn facts(engine: &dyn Factory, results: &Results) -> Vec<(&'static str, String)>
         facts.push(("compared", compared_by_play(tally, played)));
         facts.extend(played.disproof.iter().map(|disproof| {
             let scene = disproof.question.scene(&disproof.prompt);
-            ("set-up", format!("the program is right when it reaches {scene} by play, and wrong when that position is written into its memory"))
+            ("set-up", wording::doubt(Doubt::RightWhenPlayed(scene)))
         }));
     } else if results.findings.is_empty() {
         facts.push(("covered", covered(tally)));
         facts.push(("compared", compared(tally)));
-        facts.extend(
-            engine
-                .emulated()
-                .map(Emulated::program)
-                .into_iter()
-                .flat_map(|program| machine(program, tally)),
-        );
+        if let Some(emulated) = engine.emulated() {
+            facts.extend(machine(emulated.program(), tally));
+        }
     }
     let standings = [
         ("checked", Standing::Checked),
@@ -196,18 +169,7 @@ fn facts(engine: &dyn Factory, results: &Results) -> Vec<(&'static str, String)>
             format!("{skipped} that the engine cannot represent (the first: {reason})"),
         ));
     }
-    let in_files = [
-        (tally.counts_checked - tally.wrong_counts, "count", "confirmed"),
-        (tally.wrong_counts, "count", "wrong in the file"),
-        (tally.counts_left_out, "deeper count", "left out"),
-        (tally.bad_records, "record", "not read"),
-    ];
-    let in_files = in_files.iter().filter(|(number, ..)| *number > 0);
-    let in_files: Vec<_> =
-        in_files.map(|&(n, noun, result)| format!("{} {result}", counted(n, noun))).collect();
-    if !in_files.is_empty() {
-        facts.push(("files", in_files.join(", ")));
-    }
+    facts.extend(in_files(tally).map(|line| ("files", line)));
     facts.extend(
         results.coverage_by_line(engine).map(|summary| ("coverage", coverage::totals(&summary))),
     );
@@ -222,6 +184,21 @@ fn facts(engine: &dyn Factory, results: &Results) -> Vec<(&'static str, String)>
         }
     });
     facts
+}
+
+/// What became of the records and perft counts in position files, if there is anything to say.
+fn in_files(tally: &Tally) -> Option<String> {
+    let counts = [
+        (tally.counts_checked - tally.wrong_counts, "count", "confirmed"),
+        (tally.wrong_counts, "count", "wrong in the file"),
+        (tally.counts_left_out, "deeper count", "left out"),
+        (tally.bad_records, "record", "not read"),
+    ];
+    let nonzero = counts.into_iter().filter(|(number, ..)| *number > 0);
+    let parts = Vec::from_iter(
+        nonzero.map(|(number, noun, result)| format!("{} {result}", counted(number, noun))),
+    );
+    (!parts.is_empty()).then(|| parts.join(", "))
 }
 
 fn unexplained(results: &Results) -> String {

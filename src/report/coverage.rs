@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::json;
-use super::text::{field, places, thousands};
+use super::text::{and_more, field, places, thousands};
 use crate::explain::coverage::{Line, Summary};
 use crate::finding::Place;
 
@@ -51,7 +51,7 @@ pub fn gaps(summary: &Summary) -> String {
     let one_way =
         one_way(summary).map(|(place, way)| remarked(place, format!("   ({way})"))).collect();
     let shown = |label, all: Vec<Place>| {
-        let rest = (all.len() > SHOWN).then(|| format!("and {} more", all.len() - SHOWN));
+        let rest = and_more(all.len(), SHOWN);
         field(label, places(&all[..all.len().min(SHOWN)]).into_iter().chain(rest))
     };
     shown("not run", never) + &shown("one way", one_way)

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 
 use super::page::{ListingLine, Page};
-use super::text::{BAD, GOOD, counted, field, printable, styled, thousands};
+use super::text::{BAD, GOOD, and_more, counted, field, printable, styled, thousands};
 use super::{json, text};
 use crate::diagnostic::Text;
 use crate::finding::{Finding, Observation};
@@ -17,7 +17,7 @@ use crate::listing::{Audit, Correction, LineStatus, Misprint, Undecided};
 const SYMBOLS_SHOWN: usize = 12;
 
 /// Everything that a run of `listing` found.
-pub struct Results<'a> {
+pub struct ListingResults<'a> {
     pub audit: &'a Audit,
     pub repair: Option<&'a Repair>,
     /// A finding for each misprint that no baseline accepts, followed by any about the whole
@@ -74,9 +74,20 @@ fn why_left(reason: Undecided) -> &'static str {
             "two readings are about as likely, and nothing was run to tell them apart"
         }
         Undecided::NoReading => "no reading is close enough to what is printed",
-        Undecided::NoBetter => "the change would leave the listing with as many faults",
+        Undecided::NoBetter => "correcting it would not reduce the number of faults",
         Undecided::Accepted => "the baseline accepts it",
     }
+}
+
+/// A line for each reason why misprints were left out of a correction, with their line numbers.
+fn left_unmended(correction: &Correction) -> impl Iterator<Item = String> {
+    let reasons = [Undecided::Tie, Undecided::NoReading, Undecided::NoBetter, Undecided::Accepted];
+    reasons.into_iter().filter_map(|reason| {
+        let left = correction.left.iter().filter(|(_, why)| *why == reason);
+        let mut lines = Vec::from_iter(left.map(|&(line, _)| line));
+        lines.dedup();
+        (!lines.is_empty()).then(|| format!("{}: {}", numbered(&lines), why_left(reason)))
+    })
 }
 
 /// `line 3`, or `lines 3, 5, 8`.
@@ -85,15 +96,14 @@ fn numbered(lines: &[usize]) -> String {
     format!("line{} {}", if lines.len() == 1 { "" } else { "s" }, numbers.join(", "))
 }
 
-impl Results<'_> {
+impl ListingResults<'_> {
     /// The lines of a scan that are still in doubt: the unchecked ones, and those of any misprint
     /// that does not have exactly one reading that plays correctly.
     fn doubtful(&self) -> Vec<usize> {
         let misprints = self.audit.misprints.iter().enumerate();
         // If the program still has bugs, the correction with the fewest wrong moves is not proven
         // right.
-        let has_bugs = self.repair.is_some_and(|repair| !repair.bugs.is_empty());
-        let is_settled = |number: usize| !has_bugs && self.correct(number).len() == 1;
+        let is_settled = |number: usize| !self.has_bugs() && self.correct(number).len() == 1;
         let open = misprints.filter(|(number, it)| it.is_in_text() && !is_settled(*number));
         let lines = open.flat_map(|(_, it)| {
             let patches = it.readings.iter().flat_map(|reading| &reading.patches);
@@ -143,61 +153,51 @@ impl Results<'_> {
                 .iter()
                 .take(SYMBOLS_SHOWN)
                 .map(|(name, value)| format!("{name} = {:04X}", *value as u16));
-            let more = inferred
-                .len()
-                .checked_sub(SYMBOLS_SHOWN + 1)
-                .map(|more| format!("and {} more", more + 1));
+            let more = and_more(inferred.len(), SYMBOLS_SHOWN);
             facts.push(("inferred", shown.chain(more).collect::<Vec<_>>().join(", ")));
         }
-        if let Some(repair) = self.repair {
-            let Repair { engine, correct, runs, positions, .. } = repair;
-            let positions = counted(*positions, "position");
-            let runs = counted(*runs, "run");
-            facts.push((
-                "engine",
-                match correct.len() {
-                    0 => format!("in {engine}, nothing played correctly ({runs})"),
-                    _ if !repair.bugs.is_empty() => format!(
-                        "in {engine}, {} {} of {positions} wrong, by {} of the program's own ({runs})",
-                        if self.audit.misprints.is_empty() { "it gets" } else { "the best readings get" },
-                        thousands(repair.wrong_positions),
-                        counted(repair.bugs.len() as u64, "bug"),
-                    ),
-                    _ if self.audit.misprints.is_empty() => {
-                        format!("in {engine}, it plays correctly on {positions}")
-                    }
-                    1 => format!(
-                        "in {engine}, one combination plays correctly on {positions} ({runs})"
-                    ),
-                    several => format!(
-                        "in {engine}, {several} combinations play correctly on {positions} ({runs})"
-                    ),
-                },
-            ));
-        }
-        if let Some((path, Correction { mended, left, .. })) = &self.written {
-            let how = match self.repair.map(|repair| repair.correct.len()) {
-                None | Some(0) => "the likeliest readings, which have not been shown to play",
-                _ if self.repair.is_some_and(|repair| !repair.bugs.is_empty()) => {
-                    "the readings with the fewest wrong moves"
-                }
-                Some(1) => "the readings that play correctly",
-                Some(_) => "the likeliest of the readings that play correctly",
-            };
-            let all = counted(self.audit.misprints.len() as u64, "misprint");
-            facts.push(("written", format!("{path}, with {mended} of {all} mended by {how}")));
-            for reason in
-                [Undecided::Tie, Undecided::NoReading, Undecided::NoBetter, Undecided::Accepted]
-            {
-                let mut lines: Vec<_> =
-                    left.iter().filter(|entry| entry.1 == reason).map(|entry| entry.0).collect();
-                lines.dedup();
-                if !lines.is_empty() {
-                    facts.push(("left", format!("{}: {}", numbered(&lines), why_left(reason))));
-                }
-            }
+        facts.extend(self.repair.map(|repair| ("engine", self.engine_result(repair))));
+        if let Some((path, correction)) = &self.written {
+            facts.push(("written", self.what_was_written(path, correction)));
+            facts.extend(left_unmended(correction).map(|line| ("left", line)));
         }
         facts
+    }
+
+    /// Whether the program has bugs that no reading of the misprints removes.
+    fn has_bugs(&self) -> bool {
+        self.repair.is_some_and(|repair| !repair.bugs.is_empty())
+    }
+
+    /// What came of running the readings in the engine.
+    fn engine_result(&self, repair: &Repair) -> String {
+        let positions = counted(repair.positions, "position");
+        let runs = counted(repair.runs, "run");
+        let is_clean = self.audit.misprints.is_empty();
+        let result = match repair.correct.len() {
+            0 => format!("nothing played correctly ({runs})"),
+            _ if self.has_bugs() => format!(
+                "{} {} of {positions} wrong, by {} of the program's own ({runs})",
+                if is_clean { "it gets" } else { "the best readings get" },
+                thousands(repair.wrong_positions),
+                counted(repair.bugs.len() as u64, "bug"),
+            ),
+            _ if is_clean => format!("it plays correctly on {positions}"),
+            1 => format!("one combination plays correctly on {positions} ({runs})"),
+            several => format!("{several} combinations play correctly on {positions} ({runs})"),
+        };
+        format!("in {}, {result}", repair.engine)
+    }
+
+    fn what_was_written(&self, path: &str, correction: &Correction) -> String {
+        let how = match self.repair.map_or(0, |repair| repair.correct.len()) {
+            0 => "the likeliest readings, which have not been shown to play",
+            _ if self.has_bugs() => "the readings with the fewest wrong moves",
+            1 => "the readings that play correctly",
+            _ => "the likeliest of the readings that play correctly",
+        };
+        let all = counted(self.audit.misprints.len() as u64, "misprint");
+        format!("{path}, with {} of {all} mended by {how}", correction.mended)
     }
 
     /// The corrections of misprint `number` under which the program plays correctly.
@@ -301,8 +301,8 @@ impl Results<'_> {
             remarks: Vec::new(),
         };
         let mut listing: Vec<_> = self.audit.file.lines().map(line).collect();
-        let has_bugs = self.repair.is_some_and(|repair| !repair.bugs.is_empty());
-        let outcome = if has_bugs { "has the fewest wrong moves" } else { "plays correctly" };
+        let outcome =
+            if self.has_bugs() { "has the fewest wrong moves" } else { "plays correctly" };
         for (number, misprint) in self.audit.misprints.iter().enumerate() {
             let remarks = &mut listing[misprint.line - 1].remarks;
             remarks.push(misprint.summary.clone());

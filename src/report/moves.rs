@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::text::{BAD, STRONG, counted, printable, styled};
 use super::{board, json, text};
-use crate::chess::{Move, Position};
+use crate::chess::{Color, Move, Position};
 use crate::finding::{Finding, FindingKind};
 use crate::job::moves::{Lists, Row};
 use crate::report::wording;
@@ -18,7 +18,7 @@ pub fn text(name: &str, position: &Position, lists: &Lists) -> String {
         vec![position.to_string(), format!("{} to move", position.side()), String::new()];
     caption.push(format!("reference: {}", counted(expected, "move")));
     caption.extend(lists.is_listed.then(|| format!("{name}: {}", counted(listed, "move"))));
-    let mut report = board::with_caption(position, &caption);
+    let mut report = board::with_caption(position, Color::White, &caption);
 
     let width = name.chars().count().max(5);
     let heading =

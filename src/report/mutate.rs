@@ -35,6 +35,10 @@ fn count(results: &[MutantResult], is_counted: impl Fn(&MutantResult) -> bool) -
     results.iter().filter(|result| is_counted(result)).count() as u64
 }
 
+fn caught_by(results: &[MutantResult], way: Caught) -> u64 {
+    count(results, |result| result.caught.is_some_and(|(how, _)| how == way))
+}
+
 fn share(part: u64, whole: u64) -> String {
     let percent = 100.0 * part as f64 / whole.max(1) as f64;
     format!("{} of {} ({percent:.1}%)", thousands(part), thousands(whole))
@@ -54,8 +58,7 @@ pub fn text(job: &Job<'_>, grades: &Grades) -> String {
     let mut report =
         format!("{}: {score} planted bugs caught by {positions}\n", printable(job.engine.name()));
 
-    let [moves, state, crashes, hangs] =
-        WAYS.map(|(way, _)| count(results, |f| f.caught.is_some_and(|c| c.0 == way)));
+    let [moves, state, crashes, hangs] = WAYS.map(|(way, _)| caught_by(results, way));
     report += &field(
         "how",
         [format!(
@@ -75,7 +78,7 @@ pub fn text(job: &Job<'_>, grades: &Grades) -> String {
     let by_change = |is_part: fn(&MutantResult) -> bool, is_whole: fn(&MutantResult) -> bool| {
         CHANGES.iter().filter_map(move |&(change, name)| {
             let of_kind = |is_counted: fn(&MutantResult) -> bool| {
-                count(results, |f| f.mutant.change == change && is_counted(f))
+                count(results, |result| result.mutant.change == change && is_counted(result))
             };
             (of_kind(is_whole) > 0)
                 .then(|| format!("{name:9}{}", share(of_kind(is_part), of_kind(is_whole))))
@@ -123,15 +126,15 @@ pub fn json(job: &Job<'_>, grades: &Grades) -> Value {
         object["rank"] = json!(result.blamed.flatten());
         object
     };
-    let by = |way| count(results, |result| result.caught.is_some_and(|caught| caught.0 == way));
+
     let facts = json!({
         "engine": job.engine.name(),
         "positions": grades.positions,
         "skipped": grades.skipped,
         "mutants": results.len(),
         "caught": count(results, |result| result.caught.is_some()),
-        "crashes": by(Caught::Crash),
-        "hangs": by(Caught::Hang),
+        "crashes": caught_by(results, Caught::Crash),
+        "hangs": caught_by(results, Caught::Hang),
         "fates": results.iter().map(result).collect::<Value>(),
     });
     json::verdict(facts, &[])

@@ -32,7 +32,6 @@ pub struct Table {
     pub rows: Vec<TableRow>,
 }
 
-/// One row of a [`Table`].
 #[derive(Clone, Debug, Default)]
 pub struct TableRow {
     pub cells: Vec<String>,

@@ -1,5 +1,5 @@
-//! One execution of an instruction in a failing position, beside that in a similar passing one: as
-//! a table, as text and as JSON.
+//! A pass: one execution of a suspect instruction, with the instructions around it. The failing
+//! position's run is shown beside that of a similar position that passes.
 
 use serde_json::{Value, json};
 

@@ -9,13 +9,13 @@ use crate::job::perft::Count;
 
 /// Whether the count below each move is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
+pub enum PerftDetail {
     Total,
     Divide,
 }
 
 /// The count in Stockfish's form, which other tools can read, or else the crash that ended it.
-pub fn text(count: &Count, detail: Detail) -> String {
+pub fn text(count: &Count, detail: PerftDetail) -> String {
     let mut report = match &count.reference {
         Some(right) => side_by_side(count, right.total, detail),
         None => alone(count, detail),
@@ -27,9 +27,9 @@ pub fn text(count: &Count, detail: Detail) -> String {
     report
 }
 
-fn alone(count: &Count, detail: Detail) -> String {
+fn alone(count: &Count, detail: PerftDetail) -> String {
     let mut report = String::new();
-    if let Some(moves) = count.divide.moves.as_ref().filter(|_| detail == Detail::Divide) {
+    if let Some(moves) = count.divide.moves.as_ref().filter(|_| detail == PerftDetail::Divide) {
         report.extend(moves.iter().map(|(mv, leaves)| format!("{mv}: {leaves}\n")));
         report += "\n";
     }
@@ -40,7 +40,7 @@ fn alone(count: &Count, detail: Detail) -> String {
 }
 
 /// A table of both counts, in which each row that differs says how.
-fn side_by_side(count: &Count, right: u64, detail: Detail) -> String {
+fn side_by_side(count: &Count, right: u64, detail: PerftDetail) -> String {
     let row = |name: &str, counts: [Option<u64>; 2]| {
         let [own, right] =
             counts.map(|count| count.map_or("-".to_owned(), |leaves| leaves.to_string()));
@@ -55,7 +55,7 @@ fn side_by_side(count: &Count, right: u64, detail: Detail) -> String {
     };
     let mut report = format!("{:<5} {:>12} {:>12}\n", "", "engine", "reference");
     for (mv, counts @ [own, right]) in count.rows() {
-        if detail == Detail::Divide || own != right {
+        if detail == PerftDetail::Divide || own != right {
             report += &row(&mv.to_string(), counts);
         }
     }
@@ -65,7 +65,6 @@ fn side_by_side(count: &Count, right: u64, detail: Detail) -> String {
     report
 }
 
-/// The JSON object.
 pub fn json(name: &str, position: &Position, depth: u32, count: &Count) -> Value {
     let by_move = |divide: &Divide| {
         let moves = divide.moves.as_ref()?.iter();

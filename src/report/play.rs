@@ -67,7 +67,7 @@ pub fn board(game: &Game, side: Color) -> String {
     let turn = game.ending.is_none().then(|| format!("{} to move{check}", position.side()));
     let last = game.last_move().map(|mv| format!("after {mv}"));
     let caption: Vec<_> = [position.to_string()].into_iter().chain(last).chain(turn).collect();
-    format!("\n{}\n", diagram::captioned(diagram::diagram_for(position, side), &caption))
+    format!("\n{}\n", diagram::with_caption(position, side, &caption))
 }
 
 /// The move just played, with its comment.
@@ -82,7 +82,6 @@ pub fn result(game: &Game) -> String {
     styled(STRONG, format!("{}: {}", game.result(), game.outcome())) + "\n"
 }
 
-/// The JSON object.
 pub fn json(series: &Series, findings: &[Finding]) -> Value {
     let game = |game: &Game| {
         json!({

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::page::{Page, Table, TableRow, plain};
 use super::text::{BAD, GOOD, STRONG, counted, styled, thousands};
 use super::{board, json, text};
+use crate::chess::Color;
 use crate::compare::search::Counting;
 use crate::engine::search::{Ending, Stream};
 use crate::engine::{Emulated, Factory};
@@ -12,8 +13,7 @@ use crate::finding::Finding;
 use crate::job::search::{Job, LateMate, Method, Report, Row, Work};
 use crate::report::wording;
 
-/// The report for a terminal.
-pub fn as_text(job: &Job<'_>, report: &Report) -> String {
+pub fn text(job: &Job<'_>, report: &Report) -> String {
     let facts = facts(job, report).into_iter().map(|(label, line)| text::field(label, [line]));
     let mut parts = vec![headline(job, report), table(job, report), facts.collect()];
     parts.extend(report.findings.iter().map(|finding| self::finding(finding, report)));
@@ -22,11 +22,10 @@ pub fn as_text(job: &Job<'_>, report: &Report) -> String {
 }
 
 /// What the JUnit and HTML reports show.
-pub fn as_page<'a>(job: &Job<'_>, report: &'a Report) -> Page<'a> {
+pub fn page<'a>(job: &Job<'_>, report: &'a Report) -> Page<'a> {
     let table = |(index, engine): (usize, &dyn Factory)| {
-        let works: Vec<Work> = report.rows.iter().map(|row| row.engines[index]).collect();
         let columns: Vec<TableColumn> =
-            [depths(job, report)].into_iter().chain(columns(engine, &works, report)).collect();
+            [depths(job, report)].into_iter().chain(columns(engine, index, report)).collect();
         let row = |(number, row): (usize, &Row)| TableRow {
             cells: columns
                 .iter()
@@ -52,7 +51,7 @@ pub fn as_page<'a>(job: &Job<'_>, report: &'a Report) -> Page<'a> {
 }
 
 /// The report as one JSON object.
-pub fn as_json(job: &Job<'_>, report: &Report) -> Value {
+pub fn json(job: &Job<'_>, report: &Report) -> Value {
     let work = |work: &Work| {
         json!({
             "nodes": work.nodes,
@@ -101,7 +100,7 @@ pub fn name_of(counting: Counting) -> &'static str {
     }
 }
 
-/// How nodes were counted, where there is more than one way.
+/// A line on how nodes were counted, unless all ways of counting give the same result.
 fn counting(job: &Job<'_>, report: &Report) -> Option<String> {
     let deepening: Vec<&str> = job
         .engines()
@@ -112,7 +111,9 @@ fn counting(job: &Job<'_>, report: &Report) -> Option<String> {
         Counting::Iteration if deepening.is_empty() => return None,
         Counting::Iteration => {
             let names = deepening.join(" and ");
-            format!("each iteration alone: the total for one ply less is taken off that of {names}")
+            format!(
+                "each iteration alone: for {names}, the total at the previous depth is subtracted"
+            )
         }
         Counting::Cumulative => "each depth includes the iterations before it".to_owned(),
         Counting::Reported => return Some("each engine's own count for the depth".to_owned()),
@@ -133,26 +134,19 @@ fn headline(job: &Job<'_>, report: &Report) -> String {
         let reached = report.rows.last().filter(|_| report.is_interrupted || report.capped > 0);
         scope += &format!(" to depth {}", reached.map_or(job.depth, |row| row.depth));
     }
-    let verdict = match (report.findings.len() as u64, job.method()) {
-        (0, _) if report.failing > 0 => format!("{} in {scope}", styled(GOOD, "no new bug")),
-        (0, Method::Streams) => format!("{} in {scope}", styled(GOOD, "every node agrees")),
-        (0, Method::Totals) => format!("{} in {scope}", styled(GOOD, "the totals agree")),
-        (0, Method::Follow) => {
-            format!("{} in {scope}", styled(GOOD, "every move searched is allowed"))
-        }
-        (0, Method::BestMove) => {
-            format!("{} in {scope}", styled(GOOD, "every move chosen is allowed"))
-        }
-        (bugs, _) if report.failing == 0 => {
-            format!("{}, seen in the baseline's probes", styled(BAD, counted(bugs, "bug")))
-        }
-        (bugs, _) if report.positions == 1 => {
-            format!("{} in {scope}", styled(BAD, counted(bugs, "bug")))
-        }
-        (bugs, _) => {
-            let bugs = styled(BAD, counted(bugs, "bug"));
-            format!("{bugs}, seen in {} of {scope}", thousands(report.failing))
-        }
+    let good = match job.method() {
+        _ if report.failing > 0 => "no new bug",
+        Method::Streams => "every node agrees",
+        Method::Totals => "the totals agree",
+        Method::Follow => "every move searched is allowed",
+        Method::BestMove => "every move chosen is allowed",
+    };
+    let bugs = styled(BAD, counted(report.findings.len() as u64, "bug"));
+    let verdict = match report.failing {
+        _ if report.findings.is_empty() => format!("{} in {scope}", styled(GOOD, good)),
+        0 => format!("{bugs}, seen in the baseline's probes"),
+        _ if report.positions == 1 => format!("{bugs} in {scope}"),
+        failing => format!("{bugs}, seen in {} of {scope}", thousands(failing)),
     };
     format!("{name}{against}: {verdict}\n")
 }
@@ -182,10 +176,11 @@ fn depths(job: &Job<'_>, report: &Report) -> TableColumn {
     TableColumn { heading: "depth", cells: report.rows.iter().map(depth).collect() }
 }
 
-fn columns(engine: &dyn Factory, works: &[Work], report: &Report) -> Vec<TableColumn> {
+/// The columns of the job's engine number `index`.
+fn columns(engine: &dyn Factory, index: usize, report: &Report) -> Vec<TableColumn> {
     let column = |heading, cell: &dyn Fn(&Work) -> Option<String>| TableColumn {
         heading,
-        cells: works.iter().map(cell).collect(),
+        cells: report.rows.iter().map(|row| cell(&row.engines[index])).collect(),
     };
     let clock_hz = engine.emulated().map(Emulated::program).and_then(|program| program.clock_hz);
     let best = |work: &Work| {
@@ -217,10 +212,9 @@ fn table(job: &Job<'_>, report: &Report) -> String {
     let mut lines: Vec<String> =
         [" ".repeat(2 + depths.width())].into_iter().chain(depths.lines()).collect();
     for (index, engine) in job.engines().enumerate() {
-        let works: Vec<Work> = report.rows.iter().map(|row| row.engines[index]).collect();
         let mut block = vec![String::new(); lines.len()];
         block[0] = format!("  {}", text::printable(engine.name()));
-        for column in columns(engine, &works, report) {
+        for column in columns(engine, index, report) {
             block[1..].iter_mut().zip(column.lines()).for_each(|(line, cell)| *line += &cell);
         }
         let width = block.iter().map(|line| line.chars().count()).max().unwrap_or(0);
@@ -259,7 +253,7 @@ fn facts(job: &Job<'_>, report: &Report) -> Vec<(&'static str, String)> {
     };
     method.dedup();
     if job.theirs.is_none() {
-        method.push("any variation, mate or depth that it claims is held to the rules".into());
+        method.push("any principal variation, mate or depth that it claims is checked".into());
     }
     let room =
         job.ours.emulated().map(Emulated::program).and_then(|program| program.map.stack.as_ref());
@@ -321,7 +315,7 @@ fn left_out(engine: &dyn Factory) -> Option<String> {
 fn finding(finding: &Finding, report: &Report) -> String {
     let mut notes = wording::notes(finding);
     if let Some(scene) = finding.scene().filter(|_| !finding.path.is_empty()) {
-        let mut lines = board::diagram(&scene);
+        let mut lines = board::diagram(&scene, Color::White);
         lines[0] += &format!("    {scene}");
         notes.insert(0, ("node", lines));
     }

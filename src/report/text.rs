@@ -5,19 +5,17 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 
 use super::board;
-use crate::chess::spaced;
+use crate::chess::{Color, spaced};
 use crate::engine::Factory;
 use crate::finding::{Finding, Place};
 use crate::report::wording;
 
 /// The style for errors and failures.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
-/// The style for success.
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 /// The style for headings.
 pub const STRONG: Style = Style::new().bold();
 
-/// `text` in a style.
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
 }
@@ -53,6 +51,11 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
 
+/// The words that end a list of which only `shown` items are printed, unless that is all of them.
+pub fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("and {} more", all - shown))
+}
+
 /// The time that some cycles take at a clock rate, in a unit that suits it.
 pub fn time_at(cycles: u64, clock_hz: u64) -> String {
     match cycles as f64 / clock_hz as f64 {
@@ -76,7 +79,7 @@ pub fn move_lists(finding: &Finding) -> impl Iterator<Item = (&'static str, Stri
     lists.map(|(label, moves)| (label, spaced(moves)))
 }
 
-/// Indented lines with a label before the first. No lines give no text.
+/// Indents lines, with a label before the first. If there are no lines, the label is left out too.
 pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let labels = [format!("{label}:")].into_iter().chain(std::iter::repeat(String::new()));
     let line =
@@ -84,7 +87,7 @@ pub fn field(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> S
     labels.zip(lines).map(line).collect()
 }
 
-/// Places one to a line, with their texts in a column.
+/// A line for each place: its label and then its source text, aligned in a column.
 pub fn places(places: &[Place]) -> Vec<String> {
     let width = places.iter().map(|place| place.label().len()).max().unwrap_or(0);
     let line = |place: &Place| format!("{:width$}   {}", place.label(), place.text);
@@ -102,7 +105,7 @@ pub fn with_notes(finding: &Finding, notes: &[wording::Note]) -> String {
     if let Some(position) = &finding.position {
         let mut caption = vec![position.to_string(), format!("{} to move", position.side())];
         caption.extend(move_lists(finding).map(|(label, moves)| format!("{label}: {moves}")));
-        text += &board::with_caption(position, &caption);
+        text += &board::with_caption(position, Color::White, &caption);
     }
     text += &field("at", places(finding.place.as_slice()));
     text += &field("last run", places(&finding.history));

@@ -121,3 +121,10 @@ fn what_cannot_be_played_is_refused() {
     run("play reference roms/search-avr.toml --pgn roms/search-avr.toml").refuses("uses that file");
     run("play reference sargon --image no-such-image").refuses("no-such-image");
 }
+
+#[test]
+fn a_log_does_not_change_which_player_gets_the_image() {
+    let folder = tempfile::tempdir().unwrap();
+    run_in(folder.path(), "play reference sargon --image no-such-image --log game.log")
+        .refuses("no-such-image");
+}

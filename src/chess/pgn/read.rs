@@ -1,7 +1,7 @@
 //! Following the main line of a game.
 
 use super::PgnError;
-use super::token::{self, Token};
+use super::token::{self, PgnToken};
 use crate::chess::{LegalMoves, Position, excerpt, san};
 use crate::files::TextStream;
 
@@ -35,8 +35,8 @@ impl MainLine {
         MainLine { legal, position: Some(Position::start()), stage, start_line: text.line() }
     }
 
-    /// The next position, the first included, or the game's one error; each with its line. After
-    /// `None`, `text` stands at the end of the game.
+    /// The game's next position, starting with its first, and the line of the file that gives it. A
+    /// game yields at most one error. After `None`, `text` stands at the end of the game.
     pub fn next(&mut self, text: &mut TextStream) -> Option<(u64, Result<Position, PgnError>)> {
         while self.stage != GameStage::Over {
             text.pass(char::is_whitespace);
@@ -77,9 +77,9 @@ impl MainLine {
     }
 
     /// Applies a token to the game. If it is a move, returns the position after it.
-    fn follow(&mut self, token: Option<Token>, line: u64) -> Result<Option<Position>, PgnError> {
+    fn follow(&mut self, token: Option<PgnToken>, line: u64) -> Result<Option<Position>, PgnError> {
         match (token, &mut self.stage) {
-            (Some(Token::Tag { name, value }), GameStage::Tags { has_event }) => {
+            (Some(PgnToken::Tag { name, value }), GameStage::Tags { has_event }) => {
                 match name.as_str() {
                     "event" => *has_event = true,
                     "fen" if self.position.is_some() && !value.is_empty() => {
@@ -92,7 +92,7 @@ impl MainLine {
                     _ => {}
                 }
             }
-            (Some(Token::Move(word)), GameStage::Moves { plies }) => {
+            (Some(PgnToken::Move(word)), GameStage::Moves { plies }) => {
                 *plies = plies.saturating_add(1);
                 let Some(position) = self.position else { return Ok(None) };
                 let mv = san::read(&position, &word, self.legal).map_err(|cause| {
@@ -101,7 +101,7 @@ impl MainLine {
                 self.position = Some(position.after(mv));
                 return Ok(self.position);
             }
-            (Some(Token::Result), stage) => *stage = GameStage::Over,
+            (Some(PgnToken::Result), stage) => *stage = GameStage::Over,
             _ => {}
         }
         Ok(None)

@@ -11,7 +11,7 @@ const QUOTES: [char; 3] = ['"', '“', '”'];
 const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "1/2", "0.5-0.5", "1:0", "0:1"];
 
 /// A token that affects the game's main line.
-pub enum Token {
+pub enum PgnToken {
     Tag { name: String, value: String },
     Move(String),
     Result,
@@ -21,13 +21,13 @@ pub enum Token {
 pub fn starts_tag(text: &str) -> bool {
     let Some(name) = text.strip_prefix('[').map(str::trim_start) else { return false };
     let value = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    // The curly quotes of an 8-bit character set arrive as spaces.
+    // Curly quotes in an 8-bit character set are not UTF-8, so the stream has made them spaces.
     value.len() < name.len() && (value.trim_start().starts_with(QUOTES) || value.starts_with("  "))
 }
 
 /// Reads one word, tag, comment or variation, which starts at the next character. Gives `None` if
 /// the main line has no use for it.
-pub fn read(text: &mut TextStream) -> Result<Option<Token>, PgnError> {
+pub fn read(text: &mut TextStream) -> Result<Option<PgnToken>, PgnError> {
     match text.peek() {
         Some('[') => return read_tag(text).map(Some),
         Some('{') => skip_comment(text)?,
@@ -49,14 +49,14 @@ pub fn read(text: &mut TextStream) -> Result<Option<Token>, PgnError> {
     Ok(None)
 }
 
-fn classify(word: &str) -> Option<Token> {
+fn classify(word: &str) -> Option<PgnToken> {
     if word == "*" || RESULTS.contains(&word.replace(['–', '—'], "-").as_str()) {
-        return Some(Token::Result);
+        return Some(PgnToken::Result);
     }
     let word = without_number(word);
     let is_null_move = word == "--";
     let is_glyph = !word.contains(char::is_alphanumeric) || matches!(word, "N" | "ep" | "e.p.");
-    (is_null_move || !is_glyph).then(|| Token::Move(word.to_owned()))
+    (is_null_move || !is_glyph).then(|| PgnToken::Move(word.to_owned()))
 }
 
 /// The word without a leading move number (`12.`, `12...` or `...`). `0-0` is left whole.
@@ -66,7 +66,7 @@ fn without_number(word: &str) -> &str {
     if rest.is_empty() || rest.starts_with(dots) { rest.trim_start_matches(dots) } else { word }
 }
 
-fn read_tag(text: &mut TextStream) -> Result<Token, PgnError> {
+fn read_tag(text: &mut TextStream) -> Result<PgnToken, PgnError> {
     text.next();
     let mut tag = String::new();
     loop {
@@ -81,7 +81,7 @@ fn read_tag(text: &mut TextStream) -> Result<Token, PgnError> {
     }
     let (name, value) = tag.split_once(QUOTES).or(tag.split_once(' ')).unwrap_or((&tag, ""));
     let value = value.trim().trim_end_matches(QUOTES);
-    Ok(Token::Tag { name: name.trim().to_ascii_lowercase(), value: value.to_owned() })
+    Ok(PgnToken::Tag { name: name.trim().to_ascii_lowercase(), value: value.to_owned() })
 }
 
 /// Whether the quote before a `]` is escaped. In `"C:\"]` it is not, as no later quote ends the

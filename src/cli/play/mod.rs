@@ -44,7 +44,7 @@ pub struct Args {
     /// Add the games to this file
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
-    /// The games to play [default: 20, or one for each given position]
+    /// How many games to play [default: 20, or one for each given position]
     #[arg(long, visible_alias = "count", value_name = "N", help_heading = "Games")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
@@ -69,11 +69,12 @@ pub struct Args {
     #[arg(long, short, value_name = "N", help_heading = "Each move")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=255))]
     depth: Option<u32>,
-    /// The most nodes
+    /// The most nodes to search
     #[arg(long, value_name = "N", default_value_t = Request::USUAL_MAX_NODES)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..), help_heading = "Each move")]
     nodes: u64,
-    /// The most time on the real machine or, if its clock is not known, on this one
+    /// The most time to think: on the emulated machine if its clock rate is known, else on this
+    /// computer
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     #[arg(help_heading = "Each move")]
     move_time: Option<Duration>,

@@ -58,7 +58,7 @@ impl PlayerArgs {
     fn share_files(&self) -> anyhow::Result<[EngineFlags; 2]> {
         let with = self.flags.clone();
         let black = with.with_files(self.black_image.clone(), self.black_symbols.clone());
-        if with.files().next().is_none() || black.files().next().is_some() {
+        if !with.names_program_files() || black.names_program_files() {
             return Ok([with, black]);
         }
         let without = black;

@@ -12,10 +12,8 @@ const LEAST_IO: u16 = 0x60;
 /// The flash that RJMP spans, in words.
 pub const NEAR_SPAN: u32 = 0x1000;
 
-/// The sizes of a chip.
 #[derive(Clone, Copy, Debug)]
 pub struct Chip {
-    /// The words of flash.
     pub flash_words: u32,
     /// The first data address that is not a register or I/O.
     pub io_end: u16,

@@ -33,7 +33,7 @@ fn port(pointer: u16) -> u16 {
     if pointer < EXTENDED_IO { pointer - IO } else { pointer }
 }
 
-/// Where a data pointer leads on the bus, in any domain.
+/// [`address`], for a concrete or symbolic pointer.
 #[inline(always)]
 fn on_bus<D: Domain>(pointer: D::U16) -> D::U32 {
     pointer.u32().wrapping_add(DATA_ORIGIN.0)
@@ -167,7 +167,6 @@ impl<D: Domain> Cpu<D> {
         Ok(())
     }
 
-    /// Pops a byte.
     #[inline(always)]
     pub fn pop(&mut self, bus: &mut D::Memory) -> Result<D::U8, Trap> {
         let top = self.sp.wrapping_add(1);

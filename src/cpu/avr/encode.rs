@@ -26,7 +26,7 @@ impl Encoder for Avrasm {
         let syntax = choose(mnemonic, &operands).ok_or_else(|| misuse(mnemonic, rest))?;
         let mut bits = syntax.blank();
         for (&operand, &text) in syntax.operands.iter().zip(&operands) {
-            bits = WrittenOperand { syntax, operand, text, scope }.fill(bits)?;
+            bits = AvrOperandText { syntax, operand, text, scope }.fill(bits)?;
         }
         Ok(bits.to_bytes(syntax.words()))
     }
@@ -93,7 +93,6 @@ fn usage(syntax: &Syntax) -> String {
     format!("`{}`", format!("{} {}", syntax.mnemonic, operands.join(", ")).trim_end())
 }
 
-/// The number of the register with a name.
 fn register_number(name: &str) -> Option<u32> {
     if let Some(half) = HALVES.iter().position(|half| half.eq_ignore_ascii_case(name)) {
         return Some(u32::from(X) + half as u32);
@@ -103,14 +102,14 @@ fn register_number(name: &str) -> Option<u32> {
 }
 
 /// An operand as it was written.
-struct WrittenOperand<'a> {
+struct AvrOperandText<'a> {
     syntax: &'static Syntax,
     operand: AvrOperand,
     text: Text<'a>,
     scope: &'a dyn Scope,
 }
 
-impl WrittenOperand<'_> {
+impl AvrOperandText<'_> {
     fn field(&self) -> OperandField {
         self.syntax.field(self.operand)
     }
@@ -157,18 +156,14 @@ impl WrittenOperand<'_> {
         };
         let number = number.ok_or_else(|| text.flaw(format!("`{text}` is not a register")))?;
         let members = (0..self.field().values()).map(|place| bank.first + place * bank.stride);
-        members.clone().zip(0..).find(|&(member, _)| member == number).map(|hit| hit.1).ok_or_else(
-            || {
-                let mnemonic = self.syntax.mnemonic;
-                let first = bank.first;
-                let last = members.max();
-                let kind = if bank.stride == 2 { "an even register" } else { "a register" };
-                let last = last.unwrap_or(first);
-                text.flaw(format!(
-                    "`{mnemonic}` takes {kind} from r{first} to r{last}, not r{number}"
-                ))
-            },
-        )
+        if let Some(place) = members.clone().position(|member| member == number) {
+            return Ok(place as u32);
+        }
+        let mnemonic = self.syntax.mnemonic;
+        let kind = if bank.stride == 2 { "an even register" } else { "a register" };
+        let first = bank.first;
+        let last = members.max().unwrap_or(first);
+        Err(text.flaw(format!("`{mnemonic}` takes {kind} from r{first} to r{last}, not r{number}")))
     }
 
     fn number(&self, text: Text<'_>, what: &str, range: RangeInclusive<i64>) -> Result<u32, Flaw> {
@@ -187,7 +182,7 @@ impl WrittenOperand<'_> {
         Ok(value.number as u32)
     }
 
-    /// The words from the next instruction to the target.
+    /// The distance of a relative jump, in words from the next instruction.
     fn distance(&self) -> Result<u32, Flaw> {
         let target = self.scope.value(self.text)?;
         let distance = target.number.saturating_sub(self.scope.here() + 1);

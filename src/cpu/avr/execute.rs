@@ -30,8 +30,8 @@ impl<D: Domain> RunState<D> {
 }
 
 impl<D: Domain> Cpu<D> {
-    /// Executes the instruction at `at.pc`. After a trap, and after [`Op::Pause`], which gives
-    /// [`Stop::Hook`], the program counter has not moved.
+    /// Executes the instruction at `at.pc`. After a trap, the program counter has not moved. Nor
+    /// has it after [`Op::Pause`], which returns [`Stop::Hook`].
     #[inline(always)]
     pub fn execute(
         &mut self,

@@ -105,7 +105,6 @@ impl<D: Domain> Flags<D> {
         self.carries.bit(HALF_CARRY)
     }
 
-    /// Sets C alone.
     #[inline(always)]
     fn set_c(&mut self, carry: D::Bit) {
         self.carries = self.carries & (1u32 << HALF_CARRY) | carry.u32() << CARRY;

@@ -1,12 +1,12 @@
 //! The Atmel AVR, as the ATmega has it: from the ATmega88 up to the ATmega2560.
 //!
-//! `opcodes` is the data book's instruction summary as a table, and the decoder, the encoder,
-//! the disassembler and the mutations are all read off it. `program` decodes each flash word
-//! once, `execute` runs what it decoded, and `core` is the loop around the two.
+//! `opcodes` is the data book's instruction summary as a table, from which the decoder, the
+//! encoder, the disassembler and the mutations all work. `program` decodes each flash word once,
+//! `execute` runs what it decoded, and `core` is the loop around the two.
 //!
-//! Flash bytes lie at address 0 and the data space at [`DATA_ORIGIN`]. The registers and the I/O
-//! space, which is all that lies below the first RAM, belong to the core and not to the bus.
-//! Its only peripherals are the memory map's devices.
+//! Flash lies at address 0, and the data space at [`DATA_ORIGIN`]. The core itself holds the
+//! registers and the I/O space, which is everything below the first RAM. Its only peripherals are
+//! the memory map's devices.
 
 mod chip;
 mod core;
@@ -29,7 +29,6 @@ use crate::image::Address;
 /// Where the data space lies: past the largest flash.
 const DATA_ORIGIN: Address = Address(0x4_0000);
 
-/// The ATmega.
 pub static AVR: Model = Model {
     name: "avr",
     aliases: &["atmega"],

@@ -7,7 +7,7 @@ use crate::cpu::{Register, RegisterInfo};
 
 /// Where a named register's bits are held.
 #[derive(Clone, Copy)]
-enum RegisterSlot {
+enum AvrRegister {
     /// A byte register at this data address.
     Byte(u16),
     /// A 16-bit pair: this register and the next.
@@ -35,31 +35,29 @@ pub const ARGUMENTS: [&[&str]; 9] = [
     &["r14", "r15"], &["r12", "r13"], &["r10", "r11"], &["r8", "r9"],
 ];
 
-const SPECIAL: &[(RegisterInfo, RegisterSlot)] = &[
-    (RegisterInfo::new("sp", 16), RegisterSlot::Sp),
-    (RegisterInfo::new("sreg", 8), RegisterSlot::Sreg),
-    (RegisterInfo::new("rampz", 8), RegisterSlot::Byte(RAMPZ)),
-    (RegisterInfo::new("eind", 8), RegisterSlot::Byte(EIND)),
-    (RegisterInfo::alias("x", 16), RegisterSlot::Pair(X)),
-    (RegisterInfo::alias("y", 16), RegisterSlot::Pair(Y)),
-    (RegisterInfo::alias("z", 16), RegisterSlot::Pair(Z)),
-    (RegisterInfo::alias("cf", 1), RegisterSlot::Flag(0)),
-    (RegisterInfo::alias("zf", 1), RegisterSlot::Flag(1)),
-    (RegisterInfo::alias("nf", 1), RegisterSlot::Flag(2)),
-    (RegisterInfo::alias("vf", 1), RegisterSlot::Flag(3)),
-    (RegisterInfo::alias("sf", 1), RegisterSlot::Flag(4)),
-    (RegisterInfo::alias("hf", 1), RegisterSlot::Flag(5)),
-    (RegisterInfo::alias("tf", 1), RegisterSlot::Flag(6)),
-    (RegisterInfo::alias("if", 1), RegisterSlot::Flag(7)),
+const SPECIAL: &[(RegisterInfo, AvrRegister)] = &[
+    (RegisterInfo::new("sp", 16), AvrRegister::Sp),
+    (RegisterInfo::new("sreg", 8), AvrRegister::Sreg),
+    (RegisterInfo::new("rampz", 8), AvrRegister::Byte(RAMPZ)),
+    (RegisterInfo::new("eind", 8), AvrRegister::Byte(EIND)),
+    (RegisterInfo::alias("x", 16), AvrRegister::Pair(X)),
+    (RegisterInfo::alias("y", 16), AvrRegister::Pair(Y)),
+    (RegisterInfo::alias("z", 16), AvrRegister::Pair(Z)),
+    (RegisterInfo::alias("cf", 1), AvrRegister::Flag(0)),
+    (RegisterInfo::alias("zf", 1), AvrRegister::Flag(1)),
+    (RegisterInfo::alias("nf", 1), AvrRegister::Flag(2)),
+    (RegisterInfo::alias("vf", 1), AvrRegister::Flag(3)),
+    (RegisterInfo::alias("sf", 1), AvrRegister::Flag(4)),
+    (RegisterInfo::alias("hf", 1), AvrRegister::Flag(5)),
+    (RegisterInfo::alias("tf", 1), AvrRegister::Flag(6)),
+    (RegisterInfo::alias("if", 1), AvrRegister::Flag(7)),
 ];
 
 /// r0 to r31, their other names, and then the special registers.
-const fn named(index: usize) -> (RegisterInfo, RegisterSlot) {
+const fn named(index: usize) -> (RegisterInfo, AvrRegister) {
     match index {
-        ..32 => (RegisterInfo::new(GENERAL[index], 8), RegisterSlot::Byte(index as u16)),
-        32..38 => {
-            (RegisterInfo::alias(HALVES[index - 32], 8), RegisterSlot::Byte(index as u16 - 6))
-        }
+        ..32 => (RegisterInfo::new(GENERAL[index], 8), AvrRegister::Byte(index as u16)),
+        32..38 => (RegisterInfo::alias(HALVES[index - 32], 8), AvrRegister::Byte(index as u16 - 6)),
         38.. => SPECIAL[index - 38],
     }
 }
@@ -79,22 +77,21 @@ impl Cpu {
     /// A named register's value.
     pub fn register(&self, register: Register) -> u32 {
         match named(register.0).1 {
-            RegisterSlot::Byte(at) => self.file[usize::from(at)].into(),
-            RegisterSlot::Pair(low) => self.pair(low).into(),
-            RegisterSlot::Sp => self.sp.into(),
-            RegisterSlot::Sreg => self.flags.to_byte().into(),
-            RegisterSlot::Flag(bit) => (self.flags.to_byte() >> bit & 1).into(),
+            AvrRegister::Byte(at) => self.file[usize::from(at)].into(),
+            AvrRegister::Pair(low) => self.pair(low).into(),
+            AvrRegister::Sp => self.sp.into(),
+            AvrRegister::Sreg => self.flags.to_byte().into(),
+            AvrRegister::Flag(bit) => (self.flags.to_byte() >> bit & 1).into(),
         }
     }
 
-    /// Sets a named register.
     pub fn set_register(&mut self, register: Register, value: u32) {
         match named(register.0).1 {
-            RegisterSlot::Byte(at) => self.file[usize::from(at)] = value as u8,
-            RegisterSlot::Pair(low) => self.set_pair(low, value as u16),
-            RegisterSlot::Sp => self.sp = value as u16,
-            RegisterSlot::Sreg => self.flags = Flags::from_byte(value as u8),
-            RegisterSlot::Flag(bit) => {
+            AvrRegister::Byte(at) => self.file[usize::from(at)] = value as u8,
+            AvrRegister::Pair(low) => self.set_pair(low, value as u16),
+            AvrRegister::Sp => self.sp = value as u16,
+            AvrRegister::Sreg => self.flags = Flags::from_byte(value as u8),
+            AvrRegister::Flag(bit) => {
                 let others = self.flags.to_byte() & !(1 << bit);
                 self.flags = Flags::from_byte(others | (value as u8 & 1) << bit);
             }

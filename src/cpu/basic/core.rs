@@ -211,7 +211,7 @@ impl Core for BasicCore {
         self.registers.pc = pointer;
     }
 
-    /// The routine may be a procedure, or one that ends in RETURN.
+    /// Enters a procedure, or a GOSUB routine that ends in RETURN.
     fn call(&mut self, bus: &mut Bus, pointer: u32) -> Result<Address, Trap> {
         self.for_host(bus, |cpu| cpu.push_frame(EXIT, CallKind::Host).map(|()| pointer))?;
         Ok(Address(EXIT))

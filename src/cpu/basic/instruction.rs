@@ -98,7 +98,6 @@ impl Op {
     }
 }
 
-/// Where an operand is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OperandMode {
     /// The operand is a constant in the instruction.

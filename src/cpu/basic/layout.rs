@@ -6,8 +6,9 @@
 //! | [`CODE`] | instructions |
 //! | [`CONSTANTS`] | the [`Header`], strings, files, DATA and the line table |
 //!
-//! A string is a length byte and up to 255 characters. A DATA item is its value, and then the
-//! address of its text beside the value's [`Kind`](super::Kind), or [`NO_NUMBER`].
+//! A string is a length byte and up to 255 characters. A DATA item has two cells. The first is its
+//! numeric value. The second holds the address of its text, and the value's [`Kind`](super::Kind)
+//! or [`NO_NUMBER`].
 
 /// The first byte of RAM. Nothing lies below it, so that 0 is never a pointer.
 pub const RAM: u32 = 0x100;
@@ -60,7 +61,6 @@ pub(super) const FILES: u32 = RAM + 9 * CELL;
 pub(super) const MOST_FILES: u32 = 16;
 /// The line that INPUT has read.
 pub(super) const INPUT_LINE: u32 = FILES + MOST_FILES * CELL;
-/// The first variable.
 pub const VARIABLES: u32 = INPUT_LINE + STRING;
 
 /// The value of [`HANDLER`] under ON ERROR SKIP and IGNORE.

@@ -5,8 +5,8 @@
 //! says how it rounds, which number type it works in, and what true is.
 //!
 //! All its state is in registers and bus memory, as `layout` describes, so snapshots, hooks and
-//! observers serve it as they do any core. What an interpreter's ROM would do, such as strings and
-//! the console, is the [`Function`]s of one instruction.
+//! observers work as for any other core. What an interpreter's ROM would do, such as strings and
+//! console I/O, is done by the [`Function`]s that one instruction, [`Op::Library`], calls.
 
 mod core;
 mod execute;

@@ -7,10 +7,10 @@ use crate::cpu::Stop;
 
 /// A number in a register or in memory.
 ///
-/// A whole number that fits in 32 bits has them in the low half, and 0 in the high half, whatever
-/// its type. So manifests and `discover` read and write it as they would in machine code. Any
-/// other float is an IEEE double. Any other 64-bit integer is the sum of its signed low half and
-/// its high half. Each number has one form, so equal numbers of one type have equal cells.
+/// A whole number that fits in 32 bits is stored in the low half, with 0 in the high half, whatever
+/// its type. So manifests and `discover` can read and write it as a plain integer. Any other float
+/// is stored as an IEEE double. Any other 64-bit integer is its signed low half plus its high half
+/// times 2^32. Each number has one form, so equal numbers of one type have equal cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(pub u64);
 

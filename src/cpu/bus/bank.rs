@@ -18,7 +18,7 @@ pub const MARGIN: usize = 2048;
 
 /// A bank's tables, in one allocation so that one pointer reaches them.
 #[repr(C)]
-pub struct Tables {
+pub struct BankTables {
     pub bytes: [u8; SIZE],
     margin_before: [u8; MARGIN],
     pub flags: [u8; SIZE],
@@ -29,13 +29,13 @@ pub struct Tables {
 
 /// One bank of memory. It owns its tables like a `Box`, but lets Unicorn and compiled code keep a
 /// pointer to the bytes.
-pub struct Bank(pub(super) NonNull<Tables>);
+pub struct Bank(pub(super) NonNull<BankTables>);
 
 // SAFETY, for all of these: the pointer comes from a box that only `drop` frees, and references
 // to the tables follow the borrows of the bank. All zeros is a value of bytes and of `bool`.
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod owner {
-    use super::{Bank, Deref, DerefMut, NonNull, Tables};
+    use super::{Bank, BankTables, Deref, DerefMut, NonNull};
 
     impl Bank {
         /// Allocates zeroed tables, of which the system commits only the pages in use. Every safe
@@ -46,17 +46,17 @@ mod owner {
     }
 
     impl Deref for Bank {
-        type Target = Tables;
+        type Target = BankTables;
 
         #[inline(always)]
-        fn deref(&self) -> &Tables {
+        fn deref(&self) -> &BankTables {
             unsafe { self.0.as_ref() }
         }
     }
 
     impl DerefMut for Bank {
         #[inline(always)]
-        fn deref_mut(&mut self) -> &mut Tables {
+        fn deref_mut(&mut self) -> &mut BankTables {
             unsafe { self.0.as_mut() }
         }
     }
@@ -85,7 +85,7 @@ impl Bus {
 
     /// The bank of an address, which is made if it is not there.
     #[inline]
-    pub(super) fn bank_mut(&mut self, at: Address) -> &mut Tables {
+    pub(super) fn bank_mut(&mut self, at: Address) -> &mut BankTables {
         let number = at.0 as usize / SIZE;
         if number == 0 {
             return &mut self.low;

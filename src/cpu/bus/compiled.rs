@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::bank::{Bank, MARGIN, SIZE, Tables, index};
+use super::bank::{Bank, BankTables, MARGIN, SIZE, index};
 use super::{Bus, CODE, HOOK, RAM, READ, ROM, USED, VALID, WRITE};
 use crate::image::Address;
 
@@ -13,7 +13,7 @@ impl BankLayout {
     /// The bytes in a bank.
     pub const SIZE: u32 = SIZE as u32;
     /// The distance from a byte to its flags.
-    pub const TO_FLAGS: i32 = offset_of!(Tables, flags) as i32;
+    pub const TO_FLAGS: i32 = offset_of!(BankTables, flags) as i32;
     /// How far outside its bank an address may be for its flags still to be readable, as 0.
     pub const MARGIN: u32 = MARGIN as u32;
     /// The flag of a byte that can be read with no further check.
@@ -37,7 +37,6 @@ impl Bus {
         (self.flags(at) & READ != 0).then(|| self.byte(at))
     }
 
-    /// Whether there is ROM at an address.
     pub fn is_rom(&self, at: Address) -> bool {
         self.flags(at) & ROM != 0
     }

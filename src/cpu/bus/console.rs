@@ -1,4 +1,4 @@
-//! Keys in and characters out.
+//! The emulated machine's keyboard input and character output.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -44,13 +44,13 @@ pub struct Console {
     /// Whether the last key that was read did not end a line.
     pub is_mid_line: bool,
     /// The first letters of the line being printed. `None` once a key has been read on it.
-    prompt: Option<Prompt>,
+    prompt: Option<PromptLetters>,
     /// The prompts after which keys have been read, latest first. The list is shared with the
     /// snapshot.
-    prompts: Option<Arc<VecDeque<Prompt>>>,
+    prompts: Option<Arc<VecDeque<PromptLetters>>>,
 }
 
-type Prompt = ArrayVec<u8, PROMPT_LETTERS>;
+type PromptLetters = ArrayVec<u8, PROMPT_LETTERS>;
 
 fn ends_line(character: u8) -> bool {
     matches!(character & 0x7F, b'\r' | b'\n')
@@ -75,7 +75,7 @@ impl Console {
         Some(key)
     }
 
-    /// Whether the program has read a part of a line whose end is in the script.
+    /// Whether the program has read part of a typed line, and the rest of it is still to come.
     pub fn has_rest_of_line(&self) -> bool {
         self.is_mid_line && self.pressed.iter().chain(&self.script).any(|&key| ends_line(key))
     }
@@ -89,7 +89,8 @@ impl Console {
             .is_some_and(|(line, known)| known.contains(line))
     }
 
-    /// Takes keys and echoes them as far as a return, and gives the line without it.
+    /// Reads and echoes keys up to a return, and gives the line without it. `None` if the keys run
+    /// out first; the next call then continues the line.
     pub fn edit_line(&mut self, most: usize) -> Option<Vec<u8>> {
         loop {
             let key = self.take()?;
@@ -121,7 +122,7 @@ impl Console {
         self.printed += 1;
         if ends_line(character) {
             self.column = 0;
-            self.prompt = Some(Prompt::new());
+            self.prompt = Some(PromptLetters::new());
             self.is_pondering = false;
             return;
         }

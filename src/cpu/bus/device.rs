@@ -68,8 +68,8 @@ impl Bus {
         Some(value.ok_or(Trap::UnmappedRead(at)))
     }
 
-    /// The guest writes a register of a device, or a part of one. `None` if no one register holds
-    /// these `size` bytes.
+    /// The guest writes all or part of a device's register. `None` if there is no device at the
+    /// address, or its registers are narrower than `size`.
     pub fn write_mapped(&mut self, at: Address, size: u32, value: u32) -> Option<Result<(), Trap>> {
         let (register, device) = self.map.device(at).filter(|(_, it)| it.width >= size)?;
         let site = DeviceSite::Memory(register);

@@ -1,6 +1,6 @@
 //! The host's accesses to guest memory. No guard applies, but the addresses must be mapped.
 
-use super::bank::{PAGE, Tables, index};
+use super::bank::{BankTables, PAGE, index};
 use super::{Bus, CODE, HOOK, RAM, READ, USED, VALID, WRITE};
 use crate::cpu::core::Trap;
 use crate::cpu::map::RegionKind;
@@ -22,7 +22,7 @@ impl Bus {
         self.bank(start)?.bytes[index(start)..].get(..length).filter(|_| fits)
     }
 
-    /// The host copies a run of bytes.
+    /// Copies bytes from memory into a buffer.
     pub fn peek_all(&self, start: Address, into: &mut [u8]) -> Result<(), Trap> {
         if let Some(bytes) = self.lend(start, into.len()) {
             into.copy_from_slice(bytes);
@@ -34,7 +34,7 @@ impl Bus {
         Ok(())
     }
 
-    /// The host puts bytes in RAM or ROM.
+    /// Writes bytes to RAM or ROM.
     pub fn poke_all(&mut self, start: Address, bytes: &[u8]) -> Result<(), Trap> {
         if self.poke_data(start, bytes).is_some() {
             return Ok(());
@@ -51,11 +51,12 @@ impl Bus {
     #[inline]
     fn poke_data(&mut self, start: Address, values: &[u8]) -> Option<()> {
         let start = self.wrap(start);
-        (self.watched.is_empty() && self.bank(start)?.is_saved[index(start) / PAGE])
-            .then_some(())?;
         let page = index(start) / PAGE;
+        if !self.watched.is_empty() || !self.bank(start)?.is_saved[page] {
+            return None;
+        }
         let offset = index(start) % PAGE;
-        let Tables { bytes, flags, .. } = self.bank_mut(start);
+        let BankTables { bytes, flags, .. } = self.bank_mut(start);
         let flags = flags.as_chunks_mut::<PAGE>().0[page][offset..].get_mut(..values.len())?;
         if flags.iter().any(|flags| flags & (RAM | CODE) != RAM) {
             return None;

@@ -1,9 +1,9 @@
 //! Guarded memory and devices, as a core sees them.
 //!
-//! Each byte has a second byte of flags beside it, so that all the guards together cost one
-//! test per access. [`READ`] and [`WRITE`] say that nothing else need be done. Whatever is
-//! rare (a guard, a mirror, a device, an observer, a write to code, a page's first write since the
-//! snapshot) clears them, and is dealt with out of line.
+//! Each byte of memory has a byte of flags, so that all the guards together cost one test per
+//! access. If its [`READ`] or [`WRITE`] flag is set, the access needs nothing more. Anything rare
+//! clears those flags and is handled on a slow path: a guard, a mirror, a device, an observer, a
+//! write to code, or a page's first write since the snapshot.
 //!
 //! The 32-bit address space is kept in [banks](bank) of 1 MiB, and only those with memory exist.
 //! The 8- and 16-bit cores live in the first, and reach it without a look-up.
@@ -25,7 +25,7 @@ mod wide;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use self::bank::{Bank, Tables, index};
+use self::bank::{Bank, BankTables, index};
 pub use self::compiled::BankLayout;
 pub use self::console::Console;
 pub use self::device::{DeviceAccess, DeviceSite};
@@ -41,7 +41,7 @@ const READ: u8 = 1 << 0;
 const WRITE: u8 = 1 << 1;
 const ROM: u8 = 1 << 2;
 const RAM: u8 = 1 << 3;
-/// A core keeps a decoded instruction that depends on this byte.
+/// The flag of a byte that a core has decoded and cached, so that a write to it must be reported.
 const CODE: u8 = 1 << 4;
 const HOOK: u8 = 1 << 5;
 /// The byte has been written at some time. A restore does not clear this.
@@ -121,11 +121,9 @@ impl Bus {
             };
             bus.change_flags(&region.range, |_| kind);
         }
+        let initialised = |flags| if flags & RAM != 0 { flags | VALID | READ } else { flags };
         for range in &map.zeroed {
-            bus.change_flags(
-                range,
-                |flags| if flags & RAM != 0 { flags | VALID | READ } else { flags },
-            );
+            bus.change_flags(range, initialised);
         }
         for (range, _) in &map.devices {
             bus.change_flags(range, |_| 0);
@@ -134,9 +132,7 @@ impl Bus {
             for (at, &byte) in (start.0..).map(Address).zip(bytes.iter()) {
                 bus.bank_mut(at).bytes[index(at)] = byte;
             }
-            bus.change_flags(&(*start..*start + bytes.len() as u32), |flags| {
-                if flags & RAM != 0 { flags | VALID | READ } else { flags }
-            });
+            bus.change_flags(&(*start..*start + bytes.len() as u32), initialised);
         }
         bus
     }
@@ -225,14 +221,14 @@ impl Bus {
     /// Reads a byte on the fast path. `None` if the slow path is needed.
     #[inline(always)]
     pub fn read_plain(&self, at: Address) -> Option<u8> {
-        let Tables { bytes, flags, .. } = &*self.low;
+        let BankTables { bytes, flags, .. } = &*self.low;
         if flags[index(at)] & READ != 0 { Some(bytes[index(at)]) } else { None }
     }
 
     /// Writes a byte on the fast path. `None` if the slow path is needed.
     #[inline(always)]
     pub fn write_plain(&mut self, at: Address, value: u8) -> Option<()> {
-        let Tables { bytes, flags, .. } = &mut *self.low;
+        let BankTables { bytes, flags, .. } = &mut *self.low;
         if flags[index(at)] & WRITE == 0 {
             return None;
         }
@@ -296,7 +292,7 @@ impl Bus {
         if self.flags(real) & CODE != 0 && self.byte(real) != value {
             self.report_stale(real);
         }
-        let Tables { bytes, flags, .. } = self.bank_mut(real);
+        let BankTables { bytes, flags, .. } = self.bank_mut(real);
         let flags = &mut flags[index(real)];
         let fast = if *flags & (CODE | ROM) == 0 { READ | WRITE } else { READ };
         // A device's latch has no fast path.
@@ -346,7 +342,7 @@ impl Bus {
 
     /// Takes the lowest stack address used since the previous call.
     pub fn take_stack_mark(&mut self) -> Option<Address> {
-        Some(std::mem::replace(&mut self.stack_mark, Address(u32::MAX)))
-            .filter(|at| at.0 < u32::MAX)
+        let mark = std::mem::replace(&mut self.stack_mark, Address(u32::MAX));
+        (mark.0 < u32::MAX).then_some(mark)
     }
 }

@@ -1,6 +1,7 @@
-//! Going back to an earlier state. A page is copied when it is first written.
+//! Snapshots of memory, by copy on write: a page is saved when it is first written after the
+//! snapshot.
 
-use super::bank::{PAGE, Tables, index};
+use super::bank::{BankTables, PAGE, index};
 use super::{Bus, CODE, READ, VALID, WRITE};
 use crate::image::Address;
 
@@ -16,10 +17,10 @@ pub struct SavedPage {
 pub struct MemoryMark(Vec<[u8; PAGE]>);
 
 impl Bus {
-    /// Makes memory and devices as they are now what [`Bus::restore`] goes back to.
+    /// Takes a snapshot of memory and devices, for [`Bus::restore`] to go back to.
     pub fn snapshot(&mut self) {
         for SavedPage { start, .. } in std::mem::take(&mut self.saved) {
-            let Tables { flags, is_saved, .. } = self.bank_mut(start);
+            let BankTables { flags, is_saved, .. } = self.bank_mut(start);
             is_saved[index(start) / PAGE] = false;
             flags[index(start)..][..PAGE].iter_mut().for_each(|flags| *flags &= !WRITE);
         }
@@ -66,7 +67,7 @@ impl Bus {
         let saved = std::mem::take(&mut self.saved);
         let mut stale = Vec::new();
         for page in &saved {
-            let Tables { bytes, flags, .. } = self.bank_mut(page.start);
+            let BankTables { bytes, flags, .. } = self.bank_mut(page.start);
             let [bytes, flags] = [bytes, flags]
                 .map(|table| &mut table.as_chunks_mut::<PAGE>().0[index(page.start) / PAGE]);
             if flags.iter().fold(0, |all, flags| all | flags) & CODE != 0 {

@@ -23,7 +23,8 @@ pub struct Transfer {
 }
 
 impl Bus {
-    /// Logs the transfers of these bytes, in place of any others. The ranges must not overlap.
+    /// Starts logging the reads and writes in these ranges, and stops logging any others. The
+    /// ranges must not overlap.
     pub fn watch(&mut self, ranges: &[Range<Address>]) {
         for range in std::mem::take(&mut self.watched) {
             self.change_flags(

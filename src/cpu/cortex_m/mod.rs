@@ -1,8 +1,8 @@
 //! Arm's Cortex-M. Our core is ARMv6-M, as the Cortex-M0+ has it; larger ones run on Unicorn.
 //!
 //! `decode` says what each instruction does, and [`wide`](super::wide) runs it. Code pointers are
-//! plain byte addresses, without the Thumb bit. [`thumb`] spells all of ARMv6-M, and gives most
-//! instructions of larger cores as numbers.
+//! plain byte addresses, without the Thumb bit. [`thumb`] disassembles all of ARMv6-M, and prints
+//! most instructions of larger cores as raw numbers.
 
 mod alu;
 mod decode;

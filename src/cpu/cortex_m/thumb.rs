@@ -1,5 +1,6 @@
 //! From Thumb code to text.
 
+use crate::cpu::wide::sign_extend;
 use crate::cpu::{Flow, Instruction};
 
 #[rustfmt::skip]
@@ -42,9 +43,10 @@ fn field(word: u32, low: u32, width: u32) -> usize {
     (word >> low & ((1 << width) - 1)) as usize
 }
 
-/// Where a signed count of halfwords, `width` bits wide, leads from `pc`.
+/// The target of a branch whose offset from `pc` is `count` halfwords, a signed number of `width`
+/// bits.
 fn target(pc: u32, count: u32, width: u32) -> u32 {
-    pc.wrapping_add_signed(((count << (32 - width)) as i32) >> (31 - width))
+    pc.wrapping_add(sign_extend(count, width) << 1)
 }
 
 fn list(registers: usize) -> String {
@@ -134,7 +136,7 @@ fn plain(word: u32) -> String {
     }
 }
 
-/// Where BL or B.W leads from `pc`, which is four bytes on from it.
+/// The target of BL or B.W. `pc` is the instruction's address plus 4.
 pub fn far_target(first: u32, second: u32, pc: u32) -> u32 {
     let sign = first >> 10 & 1;
     let j1 = second >> 13 & 1;

@@ -24,7 +24,6 @@ pub trait Domain: Copy + Debug + Default + 'static {
 
     /// A flag, or the result of a comparison.
     type Bit: Bit<Self>;
-    /// A byte.
     type U8: Int<Self, u8>;
     /// Sixteen bits.
     type U16: Int<Self, u16>;
@@ -77,7 +76,6 @@ pub trait Value<D: Domain>:
     }
 }
 
-/// A single bit.
 pub trait Bit<D: Domain>: Value<D> + From<bool> {
     /// Whether the bit is set. The JIT compiles both cases.
     fn holds(self) -> bool;
@@ -103,10 +101,8 @@ pub trait Int<D: Domain, T>:
     /// interpreter.
     fn concrete(self) -> T;
 
-    /// The sum.
     fn wrapping_add(self, other: impl Into<Self>) -> Self;
 
-    /// The difference.
     fn wrapping_sub(self, other: impl Into<Self>) -> Self;
 
     /// Whether two numbers are equal.
@@ -121,7 +117,6 @@ pub trait Int<D: Domain, T>:
     /// Whether the value has an even number of set bits.
     fn has_even_parity(self) -> D::Bit;
 
-    /// Whether the value is 0.
     #[inline(always)]
     fn is_zero(self) -> D::Bit {
         self.equals(Self::default())
@@ -160,7 +155,6 @@ pub trait Word<D: Domain>: Int<D, u32> {
     /// Signed comparison: whether `self` is less than `other`.
     fn is_less(self, other: impl Into<Self>) -> D::Bit;
 
-    /// Shifts left.
     fn shift_left(self, count: impl Into<Self>) -> Self;
 
     /// Shifts right, with zeros.
@@ -200,7 +194,6 @@ pub trait Memory<D: Domain> {
     /// Records that the stack now reaches down to this byte.
     fn stack_reaches(&mut self, lowest: D::U32);
 
-    /// Adds a cycle to `cost` if `condition` is set.
     fn add_cycle_if(&mut self, cost: &mut Cost, condition: D::Bit);
 
     /// Tells the JIT that the instruction calls a routine, which should return to `back`.

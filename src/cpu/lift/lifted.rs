@@ -1,7 +1,7 @@
 //! A lifted instruction: what it does, as expressions of the state before it.
 //!
-//! Variables below [`SLOTS`] are the CPU's slots. Those from there on are the values of the loads
-//! on the path so far, in order.
+//! A variable numbered below [`SLOTS`] is one of the CPU's slots: a register or a flag. Higher
+//! numbers stand for the results of the instruction's loads, in order.
 
 use super::term::Term;
 

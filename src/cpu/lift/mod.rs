@@ -1,8 +1,9 @@
 //! Lifting: from a guest's instruction to expressions that the JIT can compile.
 //!
-//! No CPU has a second description of its instructions for this. The code that the interpreter runs
-//! is written for any [domain](super::domain), and here it is run on symbols: once for each way that
-//! its branches can go. What those runs load, decide and leave behind is the [`Lifted`] instruction.
+//! The JIT needs no second description of a CPU's instructions. The interpreter's code is generic
+//! over a [domain](super::domain), and here it is run on symbolic values, once for each way that
+//! its branches can go. The loads, conditions and results of those runs make up the [`Lifted`]
+//! instruction.
 
 mod lifted;
 mod recorder;
@@ -12,11 +13,24 @@ mod term;
 
 pub use self::lifted::{Hint, Lifted, Outcome, Path, SLOTS, STACK_MARK, SlotSet};
 pub use self::recorder::{CodeWindow, Recorder};
-use self::symbol::{Event, RUN, Run};
-pub use self::symbol::{Symbol, Symbolic};
+pub use self::symbol::Symbol;
+use self::symbol::{RUN, SymbolicEvent, SymbolicRun};
 pub use self::term::{BinaryOp, Node, Term, Terms, UnaryOp};
-use super::domain::{Concrete, Slots};
+use super::domain::{Concrete, Domain, Slots};
 use super::{Bus, Cost};
+
+/// The JIT's domain, in which values are expressions and memory is a [`Recorder`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Symbolic;
+
+impl Domain for Symbolic {
+    const IS_CONCRETE: bool = false;
+    type Bit = Symbol<bool>;
+    type U8 = Symbol<u8>;
+    type U16 = Symbol<u16>;
+    type U32 = Symbol<u32>;
+    type Memory = Recorder;
+}
 
 /// The values of a CPU's slots, while compiled code has them.
 pub type SlotValues = [u32; SLOTS];
@@ -83,25 +97,25 @@ impl<F: FnMut(&mut Recorder)> Explorer<F> {
         (self.meaning)(&mut recorder);
         self.lifted.length = self.lifted.length.max(recorder.length);
         let events = RUN.with_borrow_mut(|run| std::mem::take(&mut run.events));
-        let is_decision = |event: &Event| matches!(event, Event::Decision { .. });
+        let is_decision = |event: &SymbolicEvent| matches!(event, SymbolicEvent::Decision { .. });
         let scripted = events.split_inclusive(is_decision).take(script.len()).map(<[_]>::len).sum();
         self.follow(&events[scripted..], script, recorder)
     }
 
     /// Builds the path from `events`, which a symbolic run recorded after its forced branches.
-    fn follow(&mut self, events: &[Event], script: &[bool], recorder: Recorder) -> Path {
+    fn follow(&mut self, events: &[SymbolicEvent], script: &[bool], recorder: Recorder) -> Path {
         match *events {
             [] if recorder.has_retired => self.retire(recorder.outcome),
-            [] | [Event::Interpret, ..] => {
+            [] | [SymbolicEvent::Interpret, ..] => {
                 self.lifted.may_exit = true;
                 Path::Interpret
             }
-            [Event::Load { at, size }, ref rest @ ..] => {
+            [SymbolicEvent::Load { at, size }, ref rest @ ..] => {
                 self.lifted.may_exit = true;
                 self.note_reads(at);
                 Path::Load { at, size, then: Box::new(self.follow(rest, script, recorder)) }
             }
-            [Event::Decision { condition }, ref rest @ ..] => {
+            [SymbolicEvent::Decision { condition }, ref rest @ ..] => {
                 self.note_reads(condition);
                 let if_set = Box::new(self.follow(rest, &[script, &[true]].concat(), recorder));
                 let if_clear = Box::new(self.explore(&[script, &[false]].concat()));
@@ -122,7 +136,7 @@ impl<F: FnMut(&mut Recorder)> Explorer<F> {
     }
 
     fn note_reads(&mut self, term: Term) {
-        self.lifted.reads |= RUN.with_borrow(|Run { terms, .. }| slots_in(terms, term));
+        self.lifted.reads |= RUN.with_borrow(|SymbolicRun { terms, .. }| slots_in(terms, term));
     }
 }
 

@@ -1,7 +1,8 @@
 //! The bus of a symbolic run. It records an instruction's accesses, and changes nothing.
 
+use super::Symbolic;
 use super::lifted::{Hint, Outcome, SLOTS, STACK_MARK, Store};
-use super::symbol::{Event, Symbol, Symbolic, record};
+use super::symbol::{Symbol, SymbolicEvent, record};
 use super::term::Term;
 use crate::cpu::domain::{Bit, Int, Memory, Slots, Value};
 use crate::cpu::{Bus, Cost, Trap};
@@ -76,7 +77,7 @@ impl Recorder {
     pub fn decoded_from(&mut self, length: u32) {
         self.length = length;
         if self.window.bytes[..length as usize].contains(&None) {
-            record(Event::Interpret);
+            record(SymbolicEvent::Interpret);
         }
     }
 
@@ -84,7 +85,11 @@ impl Recorder {
     pub fn load(&mut self, at: Symbol<u32>, size: u32) -> Symbol<u32> {
         // Compiled code does all stores last, so a load after a store would see stale memory.
         let is_after_store = !self.outcome.stores.is_empty();
-        record(if is_after_store { Event::Interpret } else { Event::Load { at: at.0, size } });
+        record(if is_after_store {
+            SymbolicEvent::Interpret
+        } else {
+            SymbolicEvent::Load { at: at.0, size }
+        });
         self.loads += 1;
         Symbol::new(|terms| terms.variable(SLOTS + self.loads - 1, u32::MAX >> (32 - 8 * size)))
     }
@@ -137,7 +142,7 @@ impl Memory<Symbolic> for Recorder {
         &mut self,
         _: impl FnOnce(&mut Bus) -> Result<T, E>,
     ) -> Result<T, E> {
-        record(Event::Interpret);
+        record(SymbolicEvent::Interpret);
         Ok(T::default())
     }
 

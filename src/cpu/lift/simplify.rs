@@ -8,12 +8,11 @@ use super::term::BinaryOp::{
 };
 use super::term::{Node, Term, Terms, UnaryOp, fill_down};
 
-/// How many operations deep a mask is pushed to remove masked-out parts. The Z80's flag byte is
-/// about six operations deep.
+/// How deep [`Terms::under_mask`] looks into a term for parts that a mask hides. The Z80's flag
+/// byte is about six operations deep.
 const MASK_DEPTH: u32 = 8;
 
 impl Terms {
-    /// The term for `op a`.
     pub fn unary(&mut self, op: UnaryOp, a: Term) -> Term {
         match self.value(a) {
             Some(value) => self.constant(op.apply(value)),
@@ -31,7 +30,6 @@ impl Terms {
         }
     }
 
-    /// The term for `a op b`.
     pub fn binary(&mut self, op: BinaryOp, a: Term, b: Term) -> Term {
         let simpler = match (self.value(a), self.value(b)) {
             (Some(a), Some(b)) => Some(self.constant(op.apply(a, b))),
@@ -45,7 +43,6 @@ impl Terms {
         if self.mask(term) == 0 { Term::default() } else { term }
     }
 
-    /// The term for `a op constant`.
     pub fn binary_constant(&mut self, op: BinaryOp, a: Term, constant: u32) -> Term {
         let b = self.constant(constant);
         self.binary(op, a, b)

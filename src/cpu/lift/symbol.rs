@@ -1,18 +1,19 @@
-//! The JIT's domain: values that stand for expressions.
+//! Symbolic values: each stands for an expression, and its operators build larger ones.
 //!
-//! Operators cannot be given a context, so the run that they belong to is kept in a thread-local.
+//! Rust's operator traits take no context argument, so the current symbolic run is kept in a
+//! thread-local.
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::recorder::Recorder;
+use super::Symbolic;
 use super::term::{BinaryOp, Term, Terms, UnaryOp};
-use crate::cpu::domain::{Bit, Concrete, Domain, Int, Value, Word};
+use crate::cpu::domain::{Bit, Concrete, Int, Value, Word};
 
 /// Something that an instruction has done, in one symbolic run of it.
 #[derive(Clone, Copy)]
-pub(super) enum Event {
+pub(super) enum SymbolicEvent {
     /// The instruction loaded `size` bytes.
     Load { at: Term, size: u32 },
     /// The instruction branched on a condition.
@@ -23,34 +24,20 @@ pub(super) enum Event {
 
 /// One symbolic run of an instruction.
 #[derive(Default)]
-pub(super) struct Run {
+pub(super) struct SymbolicRun {
     pub terms: Terms,
     /// The forced outcomes of the next branches, in reverse order. Later conditions are taken as
     /// true.
     pub script: Vec<bool>,
-    pub events: Vec<Event>,
+    pub events: Vec<SymbolicEvent>,
 }
 
 thread_local! {
-    pub(super) static RUN: RefCell<Run> = RefCell::default();
+    pub(super) static RUN: RefCell<SymbolicRun> = RefCell::default();
 }
 
-pub(super) fn record(event: Event) {
+pub(super) fn record(event: SymbolicEvent) {
     RUN.with_borrow_mut(|run| run.events.push(event));
-}
-
-/// The domain of symbols.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Symbolic;
-
-impl Domain for Symbolic {
-    const IS_CONCRETE: bool = false;
-
-    type Bit = Symbol<bool>;
-    type U8 = Symbol<u8>;
-    type U16 = Symbol<u16>;
-    type U32 = Symbol<u32>;
-    type Memory = Recorder;
 }
 
 /// An expression whose value is a `T`.
@@ -60,7 +47,7 @@ pub struct Symbol<T>(pub(super) Term, PhantomData<T>);
 impl<T: Value<Concrete>> Symbol<T> {
     /// The symbol for the low bits of the term that `build` makes.
     pub(super) fn new(build: impl FnOnce(&mut Terms) -> Term) -> Self {
-        RUN.with_borrow_mut(|Run { terms, .. }| {
+        RUN.with_borrow_mut(|SymbolicRun { terms, .. }| {
             let term = build(terms);
             Self(terms.binary_constant(BinaryOp::And, term, T::MASK), PhantomData)
         })
@@ -145,7 +132,7 @@ impl<T: Value<Concrete>> Value<Symbolic> for Symbol<T> {
 impl Bit<Symbolic> for Symbol<bool> {
     fn holds(self) -> bool {
         self.known().unwrap_or_else(|| {
-            record(Event::Decision { condition: self.0 });
+            record(SymbolicEvent::Decision { condition: self.0 });
             RUN.with_borrow_mut(|run| run.script.pop().unwrap_or(true))
         })
     }
@@ -153,7 +140,7 @@ impl Bit<Symbolic> for Symbol<bool> {
     fn rarely_holds(self) -> bool {
         let holds = self.holds();
         if holds {
-            record(Event::Interpret);
+            record(SymbolicEvent::Interpret);
         }
         holds
     }
@@ -167,7 +154,7 @@ impl Bit<Symbolic> for Symbol<bool> {
 impl<T: Int<Concrete, T>> Int<Symbolic, T> for Symbol<T> {
     fn concrete(self) -> T {
         self.known().unwrap_or_else(|| {
-            record(Event::Interpret);
+            record(SymbolicEvent::Interpret);
             T::default()
         })
     }

@@ -98,7 +98,6 @@ pub(super) fn fill_down(value: u32) -> u32 {
 }
 
 impl Terms {
-    /// The root node of a term.
     pub fn node(&self, term: Term) -> Node {
         self.nodes[term.0 as usize].0
     }
@@ -121,7 +120,6 @@ impl Terms {
         }
     }
 
-    /// The term for a number.
     pub fn constant(&mut self, value: u32) -> Term {
         self.intern(Node::Constant(value))
     }

@@ -54,7 +54,7 @@ impl<D: Domain> Registers<D> {
         self.a = self.flagged(sum.u8());
     }
 
-    /// In decimal mode Z comes from the binary sum, and N and V from the sum with only its low
+    /// ADC. In decimal mode Z comes from the binary sum, and N and V from the sum with only its low
     /// digit adjusted. The 65C02 takes N and Z from the result.
     #[inline(always)]
     pub fn adc<const CMOS: bool>(&mut self, operand: D::U8) {
@@ -77,7 +77,8 @@ impl<D: Domain> Registers<D> {
         }
     }
 
-    /// In decimal mode all the flags come from the binary difference, but for the 65C02's N and Z.
+    /// SBC. In decimal mode the flags come from the binary difference, but the 65C02 takes N and Z
+    /// from the result.
     #[inline(always)]
     pub fn sbc<const CMOS: bool>(&mut self, operand: D::U8) {
         let a = self.a;

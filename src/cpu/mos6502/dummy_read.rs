@@ -19,7 +19,7 @@ const FOLLOWED: usize = 64;
 
 /// One path of execution after the read.
 #[derive(Clone)]
-struct Path {
+struct FlagPath {
     pc: u16,
     /// The flags that still depend on the read.
     unknown: u8,
@@ -41,23 +41,27 @@ pub fn after_dummy_read(chip: Chip, cpu: &Registers, bus: &Bus) -> Option<u16> {
     }
     let next = cpu.pc.wrapping_add(mode.length() as u16);
     let unknown = flags_set(mnemonic);
-    let mut paths = vec![Path { pc: next, unknown, pushed: Vec::new(), s: cpu.s() }];
+    let mut paths = vec![FlagPath { pc: next, unknown, pushed: Vec::new(), s: cpu.s() }];
     for _ in 0..FOLLOWED {
         let Some(path) = paths.pop() else { break };
         // An address with no code is a hooked ROM routine. Those do not take N, Z or V as input.
         let Some(opcode) = opcode_at(path.pc).filter(|opcode| opcode.mnemonic != Mnemonic::Brk)
         else {
-            (path.unknown & CARRY == 0).then_some(())?;
+            if path.unknown & CARRY != 0 {
+                return None;
+            }
             continue;
         };
-        (flags_used(opcode.mnemonic) & path.unknown == 0).then_some(())?;
+        if flags_used(opcode.mnemonic) & path.unknown != 0 {
+            return None;
+        }
         paths.splice(..0, path.follow(opcode, bus)?.into_iter().filter(|next| next.unknown != 0));
     }
     // V may stay unknown: few instructions set it, and a program that needs it tests it at once.
     paths.iter().all(|path| path.unknown == OVERFLOW).then_some(next)
 }
 
-impl Path {
+impl FlagPath {
     /// The paths that continue after this one's next instruction; `None` if they cannot be
     /// determined.
     fn follow(mut self, Opcode { mnemonic, mode, .. }: Opcode, bus: &Bus) -> Option<Vec<Self>> {

@@ -228,7 +228,7 @@ impl<const CMOS: bool, D: Domain> Execution<'_, CMOS, D> {
         Ok(operation(&mut self.cpu, value))
     }
 
-    /// The 65C02 takes a cycle to mend the flags in decimal mode.
+    /// Runs ADC or SBC. In decimal mode, the 65C02 takes an extra cycle to correct the flags.
     #[inline(always)]
     fn add(
         &mut self,
@@ -290,7 +290,8 @@ impl<const CMOS: bool, D: Domain> Execution<'_, CMOS, D> {
         Ok(())
     }
 
-    /// The chip pushes the address of the instruction's last byte, and only then fetches it.
+    /// Runs JSR. As on the real chip, the return address is pushed before the target's high byte is
+    /// fetched, which matters if the push overwrites that byte.
     #[inline(always)]
     fn jsr(&mut self, target: D::U16) -> Result<(), Stopped> {
         let last = self.cpu.pc.wrapping_sub(1);

@@ -2,9 +2,8 @@
 //!
 //! [`opcodes`] is the one table that the core, the encoder and the disassembler all read.
 //!
-//! The real chip reads memory on every cycle, often from an address that the program never
-//! meant. The core makes only the accesses that an instruction is for, so that a guard fires on
-//! a bug of the program alone.
+//! The real chip accesses memory on every cycle, often at an address that the program never meant.
+//! The core leaves out these dummy accesses, so that a guard fires only for a bug in the program.
 
 mod access;
 mod alu;
@@ -22,7 +21,6 @@ use self::opcodes::Chip;
 use super::{AddressSpace, ByteOrder, Model, Role, Stack};
 use crate::image::Address;
 
-/// The NMOS 6502.
 pub static MOS_6502: Model = Model {
     name: "6502",
     aliases: &["mos6502"],

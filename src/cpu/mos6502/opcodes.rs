@@ -18,7 +18,6 @@ pub enum Mnemonic {
     Bbr, Bbs, Bra, Phx, Phy, Plx, Ply, Rmb, Smb, Stp, Stz, Trb, Tsb, Wai,
 }
 
-/// An addressing mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Implied,
@@ -66,10 +65,10 @@ impl Mode {
 }
 
 /// A mode, its opcode, and its cycles when no branch is taken and no page is crossed.
-type Form = (Mode, u8, u8);
+type ModeEntry = (Mode, u8, u8);
 
 #[rustfmt::skip]
-const NMOS: &[(Mnemonic, &[Form])] = &[
+const NMOS: &[(Mnemonic, &[ModeEntry])] = &[
     (Mnemonic::Adc, &[(IMM, 0x69, 2), (ZP, 0x65, 3), (ZPX, 0x75, 4), (ABS, 0x6D, 4),
                       (ABX, 0x7D, 4), (ABY, 0x79, 4), (IZX, 0x61, 6), (IZY, 0x71, 5)]),
     (Mnemonic::And, &[(IMM, 0x29, 2), (ZP, 0x25, 3), (ZPX, 0x35, 4), (ABS, 0x2D, 4),
@@ -144,7 +143,7 @@ const NMOS: &[(Mnemonic, &[Form])] = &[
 
 /// What the 65C02 adds, or times differently. An instruction on a bit is listed for bit 0.
 #[rustfmt::skip]
-const CMOS: &[(Mnemonic, &[Form])] = &[
+const CMOS: &[(Mnemonic, &[ModeEntry])] = &[
     (Mnemonic::Adc, &[(IZP, 0x72, 5)]),
     (Mnemonic::And, &[(IZP, 0x32, 5)]),
     (Mnemonic::Asl, &[(ABX, 0x1E, 6)]),
@@ -207,9 +206,9 @@ pub struct Opcode {
     pub cycles: u8,
 }
 
-type Table = [Option<Opcode>; 256];
+type OpcodeTable = [Option<Opcode>; 256];
 
-const fn with(mut table: Table, mut rows: &[(Mnemonic, &[Form])]) -> Table {
+const fn with(mut table: OpcodeTable, mut rows: &[(Mnemonic, &[ModeEntry])]) -> OpcodeTable {
     while let &[(mnemonic, mut forms), ref later_rows @ ..] = rows {
         while let &[(mode, opcode, cycles), ref later_forms @ ..] = forms {
             let mut bit = 0;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::effect::leave;
-use super::op::{BlockExit, ENTRIES, Entries, Step, Tally, slot};
+use super::op::{BlockExit, ConcreteStep, ENTRIES, Entries, Tally, slot};
 use super::{Effect, Handler, Isa, Op, Reg};
 use crate::cpu::{Bus, Trap};
 use crate::image::Address;
@@ -21,14 +21,14 @@ const MOST_OPS: usize = 1 << 18;
 const MOST_STALE: usize = 256;
 
 /// Where one block is.
-struct Block {
+struct BlockSpan {
     /// The index of the block's first op.
     first: u32,
     /// The address range that the block was decoded from.
     bytes: Range<u32>,
 }
 
-impl Block {
+impl BlockSpan {
     fn is_touched(&self, stale: &[Address], bus: &Bus) -> bool {
         // Changes are reported at unmirrored addresses, so always invalidate a block in a mirror.
         let is_mirrored = |at| bus.map().resolve(Address(at)) != Some(Address(at));
@@ -43,9 +43,9 @@ pub struct Blocks<S: Isa> {
     pub ops: Vec<Op<S>>,
     pub entries: Box<Entries>,
     /// Each block by its address.
-    starts: FxHashMap<u32, Block>,
+    starts: FxHashMap<u32, BlockSpan>,
     /// The one-instruction blocks that single steps use, by address. No other block chains to them.
-    singles: FxHashMap<u32, Block>,
+    singles: FxHashMap<u32, BlockSpan>,
 }
 
 impl<S: Isa> Blocks<S> {
@@ -73,7 +73,7 @@ impl<S: Isa> Blocks<S> {
     fn forget(&mut self, bus: &mut Bus) {
         let stale = bus.take_stale_code();
         let forgets_all = stale.len() > MOST_STALE || self.ops.len() > MOST_OPS;
-        let is_lost = |block: &Block| forgets_all || block.is_touched(&stale, bus);
+        let is_lost = |block: &BlockSpan| forgets_all || block.is_touched(&stale, bus);
         self.singles.retain(|_, block| !is_lost(block));
         let lost = self.starts.extract_if(|_, block| is_lost(block));
         lost.for_each(|(pc, _)| self.entries[slot(pc)] = 0);
@@ -112,7 +112,7 @@ impl<S: Isa> Blocks<S> {
 
     /// Decodes a block that ends, at the latest, where it crosses a multiple of `span` bytes.
     #[cold]
-    fn decode(&mut self, bus: &mut Bus, pc: u32, span: u32) -> Result<Block, Trap> {
+    fn decode(&mut self, bus: &mut Bus, pc: u32, span: u32) -> Result<BlockSpan, Trap> {
         let start = self.ops.len();
         let mut op = counted(S::decode(bus, pc)?, Tally::default());
         loop {
@@ -130,7 +130,7 @@ impl<S: Isa> Blocks<S> {
             }
         }
         self.ops.push(exit(&op));
-        Ok(Block { first: start as u32, bytes: pc..op.next_pc() })
+        Ok(BlockSpan { first: start as u32, bytes: pc..op.next_pc() })
     }
 }
 
@@ -139,7 +139,7 @@ fn counted<S: Isa>(op: Op<S>, before: Tally) -> Op<S> {
 }
 
 /// Creates a pseudo-op, which is not a guest instruction, to follow `op`.
-fn after<S: Isa>(op: &Op<S>, run: Step<S>) -> Op<S> {
+fn after<S: Isa>(op: &Op<S>, run: ConcreteStep<S>) -> Op<S> {
     Op { handler: Handler::pseudo(run), pc: op.next_pc(), ..*op }
 }
 

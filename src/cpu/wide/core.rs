@@ -1,4 +1,4 @@
-//! The run loop, and an instruction set as a [`Core`].
+//! The run loop, which turns any [`Isa`] into a [`Core`].
 
 use super::blocks::{BLOCK_LENGTH, Blocks};
 use super::lift::lift;
@@ -53,8 +53,8 @@ impl<S: Isa> Core for WideCore<S> {
         self.snapshot();
     }
 
-    /// Stops at the first taken branch after the deadline. Where blocks end otherwise depends on
-    /// earlier runs and hooks, and must not show in the result.
+    /// Runs until the first taken branch after the deadline. Other block boundaries depend on
+    /// earlier runs and hooks, so stopping at one of them would make results vary.
     fn run(&mut self, bus: &mut Bus, deadline: u64) -> Stop {
         let mut exit = BlockExit::Branch;
         loop {

@@ -90,10 +90,10 @@ impl<W> From<Result<Self, Trap>> for Effect<W> {
     }
 }
 
-/// Makes a [`Handler`](super::Handler) from what looks like a closure of the [`Cpu`](super::Cpu),
-/// the [`Op`] and, if it is wanted, the bus. The body is compiled for numbers and for symbols, and
-/// gives anything that is an [`Effect`]. Since that is nearly always known at compile time, each
-/// handler keeps only its own arm of `apply`.
+/// Makes a [`Handler`](super::Handler) from what looks like a closure over the [`Cpu`](super::Cpu),
+/// the [`Op`] and, optionally, the bus. The body is compiled twice, for the interpreter and for the
+/// JIT, and returns anything that converts to an [`Effect`]. The effect is nearly always known at
+/// compile time, so each handler keeps only its own arm of `apply`.
 macro_rules! handler {
     (|$cpu:pat_param, $op:pat_param $(, $bus:pat_param)?| $body:expr) => {
         $crate::cpu::wide::Handler {

@@ -8,13 +8,13 @@ use crate::cpu::{Bus, Cost, Stop};
 #[derive(Clone, Copy)]
 pub struct Handler<S: Isa> {
     /// Runs the first op of a slice, and tail-calls the handler of the next.
-    pub run: Step<S>,
+    pub run: ConcreteStep<S>,
     /// Runs an op on symbols.
     pub lift: SymbolicStep<S>,
 }
 
 /// The interpreter's half of a [`Handler`].
-pub type Step<S> = fn(&mut Run<'_, S>, &mut Bus, &[Op<S>]);
+pub type ConcreteStep<S> = fn(&mut Run<'_, S>, &mut Bus, &[Op<S>]);
 
 /// The JIT's half of a handler, which runs an op on symbolic values.
 pub type SymbolicStep<S> = fn(&mut LiftedCpu<S>, &Op<S>, &mut Recorder) -> Effect<Symbol<u32>>;
@@ -24,7 +24,7 @@ pub type LiftedCpu<S> = Cpu<<S as Isa>::Lifted, Symbolic>;
 
 impl<S: Isa> Handler<S> {
     /// The handler of a pseudo-op, which stands for no instruction and is never lifted.
-    pub fn pseudo(run: Step<S>) -> Self {
+    pub fn pseudo(run: ConcreteStep<S>) -> Self {
         Self { run, lift: |_, _, _| Effect::Next }
     }
 }
@@ -32,7 +32,8 @@ impl<S: Isa> Handler<S> {
 /// The size of the table through which blocks chain to each other.
 pub const ENTRIES: usize = 1 << 15;
 
-/// By [`slot`], the index of the op that starts a block, or 0. Addresses may share a slot.
+/// The table through which blocks chain: for each [`slot`], the index of a block's first op, or 0.
+/// Addresses may share a slot.
 pub type Entries = [u32; ENTRIES];
 
 /// Where [`Entries`] keeps the block that starts at `pc`. No instruction is shorter than 2 bytes.
@@ -97,7 +98,6 @@ impl<S: Isa> Op<S> {
         Self { cycles: cycles as u8, ..self }
     }
 
-    /// This op with its handler.
     pub fn does(self, handler: Handler<S>) -> Self {
         Self { handler, ..self }
     }

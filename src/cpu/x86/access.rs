@@ -3,8 +3,7 @@
 use super::instruction::{Memory, Operand};
 use super::registers::{Reg, Segment, Width};
 use super::state::{Chip, Cpu};
-use super::timing;
-use super::timing::Clocks;
+use super::timing::{self, Clocks};
 use crate::cpu::{Bus, Trap};
 use crate::image::Address;
 
@@ -60,7 +59,6 @@ impl Cpu {
         Ok(())
     }
 
-    /// Reads memory.
     pub fn load(&mut self, bus: &Bus, width: Width, memory: Memory) -> Result<u16, Trap> {
         let (low, high) = self.transfer(width, memory);
         let low = bus.read(low)?;
@@ -115,7 +113,6 @@ impl Cpu {
         bus.note_stack(self.registers.physical(Segment::Ss, sp));
     }
 
-    /// Pops a word.
     pub fn pop(&mut self, bus: &Bus) -> Result<u16, Trap> {
         let value = self.load(bus, Width::Word, Memory::at(Segment::Ss, Reg::Sp))?;
         self.registers.advance(Reg::Sp, 2);

@@ -73,7 +73,6 @@ fn logic(width: Width, result: u16) -> (u16, Status) {
     (result, Status::of_logic(width, result))
 }
 
-/// A shift or rotation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shift {
     Rol,

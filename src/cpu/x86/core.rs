@@ -17,7 +17,7 @@ pub const EXIT: u16 = 0xFFFF;
 
 /// Where a named register lives.
 #[derive(Clone, Copy)]
-enum RegisterSlot {
+enum X86Register {
     Word(Reg),
     Byte(Reg),
     Segment(Segment),
@@ -26,37 +26,37 @@ enum RegisterSlot {
     Of386(iced_x86::Register),
 }
 
-const HOMES: [(&str, RegisterSlot); 30] = [
-    ("ax", RegisterSlot::Word(Reg::Ax)),
-    ("bx", RegisterSlot::Word(Reg::Bx)),
-    ("cx", RegisterSlot::Word(Reg::Cx)),
-    ("dx", RegisterSlot::Word(Reg::Dx)),
-    ("si", RegisterSlot::Word(Reg::Si)),
-    ("di", RegisterSlot::Word(Reg::Di)),
-    ("bp", RegisterSlot::Word(Reg::Bp)),
-    ("sp", RegisterSlot::Word(Reg::Sp)),
-    ("cs", RegisterSlot::Segment(Segment::Cs)),
-    ("ds", RegisterSlot::Segment(Segment::Ds)),
-    ("es", RegisterSlot::Segment(Segment::Es)),
-    ("ss", RegisterSlot::Segment(Segment::Ss)),
-    ("flags", RegisterSlot::Flags),
-    ("al", RegisterSlot::Byte(Reg::Ax)),
-    ("ah", RegisterSlot::Byte(Reg::Ah)),
-    ("bl", RegisterSlot::Byte(Reg::Bx)),
-    ("bh", RegisterSlot::Byte(Reg::Bh)),
-    ("cl", RegisterSlot::Byte(Reg::Cx)),
-    ("ch", RegisterSlot::Byte(Reg::Ch)),
-    ("dl", RegisterSlot::Byte(Reg::Dx)),
-    ("dh", RegisterSlot::Byte(Reg::Dh)),
-    ("cf", RegisterSlot::Flag(CF)),
-    ("pf", RegisterSlot::Flag(PF)),
-    ("af", RegisterSlot::Flag(AF)),
-    ("zf", RegisterSlot::Flag(ZF)),
-    ("sf", RegisterSlot::Flag(SF)),
-    ("tf", RegisterSlot::Flag(TF)),
-    ("if", RegisterSlot::Flag(IF)),
-    ("df", RegisterSlot::Flag(DF)),
-    ("of", RegisterSlot::Flag(OF)),
+const HOMES: [(&str, X86Register); 30] = [
+    ("ax", X86Register::Word(Reg::Ax)),
+    ("bx", X86Register::Word(Reg::Bx)),
+    ("cx", X86Register::Word(Reg::Cx)),
+    ("dx", X86Register::Word(Reg::Dx)),
+    ("si", X86Register::Word(Reg::Si)),
+    ("di", X86Register::Word(Reg::Di)),
+    ("bp", X86Register::Word(Reg::Bp)),
+    ("sp", X86Register::Word(Reg::Sp)),
+    ("cs", X86Register::Segment(Segment::Cs)),
+    ("ds", X86Register::Segment(Segment::Ds)),
+    ("es", X86Register::Segment(Segment::Es)),
+    ("ss", X86Register::Segment(Segment::Ss)),
+    ("flags", X86Register::Flags),
+    ("al", X86Register::Byte(Reg::Ax)),
+    ("ah", X86Register::Byte(Reg::Ah)),
+    ("bl", X86Register::Byte(Reg::Bx)),
+    ("bh", X86Register::Byte(Reg::Bh)),
+    ("cl", X86Register::Byte(Reg::Cx)),
+    ("ch", X86Register::Byte(Reg::Ch)),
+    ("dl", X86Register::Byte(Reg::Dx)),
+    ("dh", X86Register::Byte(Reg::Dh)),
+    ("cf", X86Register::Flag(CF)),
+    ("pf", X86Register::Flag(PF)),
+    ("af", X86Register::Flag(AF)),
+    ("zf", X86Register::Flag(ZF)),
+    ("sf", X86Register::Flag(SF)),
+    ("tf", X86Register::Flag(TF)),
+    ("if", X86Register::Flag(IF)),
+    ("df", X86Register::Flag(DF)),
+    ("of", X86Register::Flag(OF)),
 ];
 
 /// The registers that manifests and traces can name.
@@ -65,8 +65,8 @@ pub static REGISTERS: [RegisterInfo; HOMES.len()] = {
     let mut index = 0;
     while index < HOMES.len() {
         registers[index] = match HOMES[index] {
-            (name, RegisterSlot::Byte(_)) => RegisterInfo::alias(name, 8),
-            (name, RegisterSlot::Flag(_)) => RegisterInfo::alias(name, 1),
+            (name, X86Register::Byte(_)) => RegisterInfo::alias(name, 8),
+            (name, X86Register::Flag(_)) => RegisterInfo::alias(name, 1),
             (name, _) => RegisterInfo::new(name, 16),
         };
         index += 1;
@@ -89,9 +89,9 @@ impl X86 {
         Self { cpu, saved: cpu, fetcher: Fetcher::new(), blocks: Blocks::default() }
     }
 
-    fn home(&self, Register(index): Register) -> RegisterSlot {
+    fn home(&self, Register(index): Register) -> X86Register {
         let own = if self.cpu.chip == Chip::I386 { i386::register(index) } else { Err(index) };
-        own.map_or_else(|index| HOMES[index].1, RegisterSlot::Of386)
+        own.map_or_else(|index| HOMES[index].1, X86Register::Of386)
     }
 }
 
@@ -157,12 +157,12 @@ impl Core for X86 {
     fn register(&self, register: Register) -> u32 {
         let cpu = &self.cpu;
         u32::from(match self.home(register) {
-            RegisterSlot::Of386(register) => return cpu.named(register),
-            RegisterSlot::Word(reg) => cpu.registers.word(reg),
-            RegisterSlot::Byte(reg) => cpu.registers.get(Width::Byte, reg),
-            RegisterSlot::Segment(segment) => cpu.registers.segment(segment),
-            RegisterSlot::Flags => cpu.flags(),
-            RegisterSlot::Flag(flag) => u16::from(cpu.flags() & flag != 0),
+            X86Register::Of386(register) => return cpu.named(register),
+            X86Register::Word(reg) => cpu.registers.word(reg),
+            X86Register::Byte(reg) => cpu.registers.get(Width::Byte, reg),
+            X86Register::Segment(segment) => cpu.registers.segment(segment),
+            X86Register::Flags => cpu.flags(),
+            X86Register::Flag(flag) => u16::from(cpu.flags() & flag != 0),
         })
     }
 
@@ -172,12 +172,12 @@ impl Core for X86 {
         let whole = value;
         let value = value as u16;
         match home {
-            RegisterSlot::Of386(register) => cpu.set_named(register, whole),
-            RegisterSlot::Word(reg) => cpu.registers.set_word(reg, value),
-            RegisterSlot::Byte(reg) => cpu.registers.set(Width::Byte, reg, value),
-            RegisterSlot::Segment(segment) => cpu.registers.set_segment(segment, value),
-            RegisterSlot::Flags => cpu.set_flags(value),
-            RegisterSlot::Flag(flag) => cpu.set_flags(cpu.flags() & !flag | (flag * (value & 1))),
+            X86Register::Of386(register) => cpu.set_named(register, whole),
+            X86Register::Word(reg) => cpu.registers.set_word(reg, value),
+            X86Register::Byte(reg) => cpu.registers.set(Width::Byte, reg, value),
+            X86Register::Segment(segment) => cpu.registers.set_segment(segment, value),
+            X86Register::Flags => cpu.set_flags(value),
+            X86Register::Flag(flag) => cpu.set_flags(cpu.flags() & !flag | (flag * (value & 1))),
         }
     }
 

@@ -1,8 +1,8 @@
 //! From bytes to a [`Decoded`] instruction.
 //!
-//! iced-x86 knows the processors of today. So the prefixes are read here, whatever came after
-//! the chip is refused here, and what the 8086 reads differently is rewritten before iced-x86
-//! sees it.
+//! iced-x86 decodes as a modern processor does. So this module reads the prefixes itself, refuses
+//! instructions that are newer than the chip, and rewrites the few encodings that an 8086 reads
+//! differently before iced-x86 sees them.
 
 use arrayvec::ArrayVec;
 use iced_x86::{Decoder, DecoderError, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
@@ -51,7 +51,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Result<Decoded, DecodeError> {
     let mut repeat = None;
     for &prefix in prefixes {
         match prefix {
-            LOCK => {} // It means nothing to a lone processor.
+            LOCK => {} // LOCK has no effect with a single processor.
             0xF2 => repeat = Some(Repeat::WhileUnequal),
             0xF3 => repeat = Some(Repeat::WhileEqual),
             _ => segment = Some(Segment::from_bits(prefix)),
@@ -61,7 +61,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Result<Decoded, DecodeError> {
     match opcode {
         0x8C => operands[1] = Operand::Segment(Segment::from_bits(modrm)),
         0x8E => operands[0] = Operand::Segment(Segment::from_bits(modrm)),
-        0xD0 | 0xD1 => operands[1] = Operand::None, // These shifts have no count to go through.
+        0xD0 | 0xD1 => operands[1] = Operand::None, // Shifts by 1 have no count operand.
         _ => {}
     }
     let mut decoded = Decoded {
@@ -78,7 +78,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Result<Decoded, DecodeError> {
     Ok(decoded)
 }
 
-/// Whether this opcode or prefix, with this reg field, means something on a 386 that no 80186 has.
+/// Whether this opcode or prefix, with this reg field, exists on a 386 but not on an 80186.
 fn is_later(opcode: u8, reg: u8) -> bool {
     matches!((opcode, reg), (0x0F | 0x64..=0x67 | 0xD8..=0xDF, _) | (0x8C | 0x8E, 4..))
 }
@@ -107,7 +107,7 @@ fn decode_later(bytes: &[u8], first: u8) -> Result<Decoded, DecodeError> {
     if !i386::is_supported(operation, &parsed) {
         return Err(DecodeError::Undefined(first));
     }
-    // A near conditional jump is run as a short one is, and as fast.
+    // A near conditional jump is decoded like a short one, so that it gets the same fast handler.
     let is_jump = parsed.is_jcc_near() && parsed.op0_kind() == OpKind::NearBranch16;
     let target = if is_jump { operand(&parsed, 0, None) } else { Operand::None };
     Ok(Decoded {
@@ -122,7 +122,7 @@ fn decode_later(bytes: &[u8], first: u8) -> Result<Decoded, DecodeError> {
     })
 }
 
-/// Whether the data book leaves room for an opcode with this reg field.
+/// Whether this chip defines an opcode with this reg field.
 fn is_defined(chip: Chip, opcode: u8, reg: u8) -> bool {
     match (opcode, reg) {
         (0x0F | 0x63..=0x67 | 0xD6 | 0xF1, _) => false,

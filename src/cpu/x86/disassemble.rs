@@ -3,8 +3,7 @@
 use iced_x86::{Code, Decoder, DecoderOptions, Formatter, Mnemonic, NasmFormatter, Register};
 
 use super::decode::{REG_FIELD, decode, split_prefixes};
-use super::instruction::LOCK;
-use super::instruction::{Decoded, Operand, Operation, Primitive, Repeat};
+use super::instruction::{Decoded, LOCK, Operand, Operation, Primitive, Repeat};
 use super::registers::Segment;
 use super::state::Chip;
 use crate::cpu::{Flow, Instruction};

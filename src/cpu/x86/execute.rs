@@ -56,7 +56,7 @@ impl Cpu {
             }
             Operation::String(primitive) => self.string(bus, primitive, decoded)?,
             Operation::Set(_) => unreachable!("only a 386 has SETcc"),
-            Operation::Escape => {} // There is no coprocessor to take it up.
+            Operation::Escape => {} // With no coprocessor, ESC does nothing.
             Operation::Other(mnemonic) => self.other(bus, mnemonic, decoded)?,
         }
         Ok(())
@@ -361,8 +361,8 @@ impl Cpu {
         Ok(())
     }
 
-    /// Raises an exception of an instruction with this length. A 386 gives the handler the address
-    /// of that instruction, and the earlier chips that of the next.
+    /// Raises an exception for the instruction just run, which has `length` bytes. A 386 pushes the
+    /// address of that instruction, and the earlier chips that of the next.
     pub fn fault(&mut self, bus: &mut Bus, number: u8, length: u16) -> Result<(), Stop> {
         if self.chip == Chip::I386 && !bus.map().stubbed_interrupts.contains(&number) {
             self.ip = self.ip.wrapping_sub(length);

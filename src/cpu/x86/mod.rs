@@ -35,19 +35,25 @@ pub use self::decode::MAX_LENGTH;
 use super::{AddressSpace, ByteOrder, Family, Model, Role, Stack};
 use crate::image::Address;
 
+/// The roles of the 8086's six special registers, and then of those that the 386 added.
+const ROLES: &[(&str, Role)] = &[
+    ("sp", Role::StackPointer),
+    ("flags", Role::Flags),
+    ("cs", Role::CodeSegment),
+    ("ds", Role::DataSegment),
+    ("ss", Role::StackSegment),
+    ("es", Role::ExtraSegment),
+    ("esp", Role::StackPointer),
+    ("fs", Role::ExtraSegment),
+    ("gs", Role::ExtraSegment),
+];
+
 /// The 8086. The 8088 runs the same code.
 pub static I8086: Model = Model {
     name: "8086",
     aliases: &["8088"],
     registers: &self::core::REGISTERS,
-    roles: &[
-        ("sp", Role::StackPointer),
-        ("flags", Role::Flags),
-        ("cs", Role::CodeSegment),
-        ("ds", Role::DataSegment),
-        ("ss", Role::StackSegment),
-        ("es", Role::ExtraSegment),
-    ],
+    roles: ROLES.split_at(6).0,
     byte_order: ByteOrder::LowFirst,
     pointer_bytes: 2,
     stack: Stack::FULL,
@@ -79,17 +85,7 @@ pub static I386: Model = Model {
     name: "386",
     aliases: &["80386", "486", "80486"],
     registers: &i386::REGISTERS,
-    roles: &[
-        ("sp", Role::StackPointer),
-        ("flags", Role::Flags),
-        ("cs", Role::CodeSegment),
-        ("ds", Role::DataSegment),
-        ("ss", Role::StackSegment),
-        ("es", Role::ExtraSegment),
-        ("esp", Role::StackPointer),
-        ("fs", Role::ExtraSegment),
-        ("gs", Role::ExtraSegment),
-    ],
+    roles: ROLES,
     address_space: AddressSpace::Wide,
     unicorn: Some(Family::I386),
     core: Some(|_| Box::new(X86::new(Chip::I386))),

@@ -8,7 +8,7 @@ use super::decode::{REG_FIELD, split_prefixes};
 use super::disassemble::decode_source;
 use super::instruction::Operand;
 use super::state::Chip;
-use crate::cpu::{Mutation, MutationKind};
+use crate::cpu::{ByteOrder, Mutation, MutationKind};
 
 const NOP: u8 = 0x90;
 
@@ -72,7 +72,7 @@ fn constants(body: &[u8]) -> impl Iterator<Item = Range<usize>> {
 
 /// Adds `step` to a little-endian number of up to four bytes.
 fn nudge(field: &mut [u8], step: i32) {
-    let value = field.iter().rev().fold(0, |value: u32, &byte| value << 8 | u32::from(byte));
+    let value = ByteOrder::LowFirst.join(field);
     let length = field.len();
     field.copy_from_slice(&value.wrapping_add_signed(step).to_le_bytes()[..length]);
 }

@@ -31,7 +31,6 @@ impl Width {
         u16::MAX >> (16 - self.bits())
     }
 
-    /// The sign bit for this width.
     #[inline(always)]
     pub const fn sign_bit(self) -> u16 {
         1 << (self.bits() - 1)
@@ -80,7 +79,6 @@ impl Reg {
         [Self::Ax, Self::Cx, Self::Dx, Self::Bx, Self::Ah, Self::Ch, Self::Dh, Self::Bh];
 }
 
-/// A segment register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Segment {
@@ -136,13 +134,11 @@ impl Registers {
         }
     }
 
-    /// A word register.
     #[inline(always)]
     pub fn word(&self, reg: Reg) -> u16 {
         self.get(Width::Word, reg)
     }
 
-    /// Sets a word register.
     #[inline(always)]
     pub fn set_word(&mut self, reg: Reg, value: u16) {
         self.set(Width::Word, reg, value);
@@ -156,13 +152,11 @@ impl Registers {
         sum
     }
 
-    /// A segment register.
     #[inline]
     pub fn segment(&self, segment: Segment) -> u16 {
         (self.bases[segment as usize] >> 4) as u16
     }
 
-    /// Sets a segment register.
     pub fn set_segment(&mut self, segment: Segment, value: u16) {
         self.bases[segment as usize] = u32::from(value) << 4;
     }

@@ -12,7 +12,6 @@ const ALWAYS_SET: [u16; 2] = [0xF002, 0x0002];
 /// The bits that a 386 keeps even in real mode, by which programs tell it from a 286.
 const IOPL_AND_NT: u16 = 0x7000;
 
-/// The 8086, 80186 or 386.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chip {
     I8086,
@@ -50,12 +49,10 @@ impl Cpu {
         }
     }
 
-    /// The FLAGS register.
     pub fn flags(&self) -> u16 {
         ALWAYS_SET[usize::from(self.chip == Chip::I386)] | self.control | self.status.bits()
     }
 
-    /// Sets the FLAGS register.
     pub fn set_flags(&mut self, bits: u16) {
         let later = if self.chip == Chip::I386 { IOPL_AND_NT } else { 0 };
         self.control = bits & (TF | IF | DF | later);

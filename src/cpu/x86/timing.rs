@@ -189,7 +189,6 @@ pub fn shifted(bits: u16) -> Clocks {
     (4 * bits, bits)
 }
 
-/// A string instruction's clocks.
 pub struct StringClocks {
     /// The clocks with no repeat prefix.
     alone: Clocks,
@@ -199,7 +198,6 @@ pub struct StringClocks {
     pub each: Clocks,
 }
 
-/// The clocks of a string instruction.
 pub fn string(primitive: Primitive) -> StringClocks {
     let (alone, start, each) = match primitive {
         Primitive::Movs => ((18, 14), (9, 8), (17, 8)),

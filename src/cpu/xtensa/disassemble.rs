@@ -3,12 +3,12 @@
 use super::format::{XtensaOperand, length};
 use super::opcodes::{FlowClass, Form};
 use super::state::special_name;
-use crate::cpu::{Flow, Instruction};
+use crate::cpu::{ByteOrder, Flow, Instruction};
 
 /// The form and the bits of the instruction that `bytes` start with.
 pub fn recognise(bytes: &[u8]) -> Option<(&'static Form, u32)> {
     let bytes = bytes.get(..length(u32::from(*bytes.first()?)) as usize)?;
-    let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    let word = ByteOrder::LowFirst.join(bytes);
     Some((Form::of(word)?, word))
 }
 

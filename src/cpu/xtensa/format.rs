@@ -37,7 +37,6 @@ pub enum ConstantEncoding {
 /// the value's lowest bits.
 pub type BitRuns = &'static [(u32, u32)];
 
-/// One operand.
 #[derive(Clone, Copy)]
 pub enum XtensaOperand {
     /// The register that is set, loaded or stored.

@@ -6,6 +6,7 @@
 
 mod disassemble;
 mod format;
+mod isa;
 mod mutate;
 mod opcodes;
 mod state;

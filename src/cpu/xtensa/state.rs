@@ -1,24 +1,15 @@
-//! The special registers, and the LX106 as an [`Isa`].
+//! The LX106's special registers, and the instructions that use them.
 
 use std::convert::Infallible;
-use std::ops::Range;
 
-use super::format::{XtensaOperand, length};
-use super::opcodes::{FlowClass, Form};
+use crate::cpu::RegisterInfo;
 use crate::cpu::domain::{Bit, Concrete, Domain, Int, Memory, Slots, Value, Word};
-use crate::cpu::lift::Symbolic;
-use crate::cpu::wide::{Cpu, Effect, Isa, Op, Reg};
-use crate::cpu::{Bus, Register, RegisterInfo, Trap};
-use crate::image::Address;
+use crate::cpu::wide::{Cpu, Effect, Reg};
 
 /// A0 holds the return address.
 pub const A0: Reg = Reg::R0;
 /// SYSCALL's exception cause, which is its number as an interrupt.
 pub const SYSCALL: u8 = 1;
-/// The addresses of the core's instruction RAMs and ROM, the last of which maps the ESP8266's
-/// flash.
-const INSTRUCTION_MEMORY: Range<u32> = 0x4000_0000..0x4030_0000;
-
 #[rustfmt::skip]
 pub static REGISTERS: [RegisterInfo; 18] = {
     const fn word(name: &'static str) -> RegisterInfo { RegisterInfo::new(name, 32) }
@@ -47,7 +38,6 @@ fn special_index(number: u32) -> Option<usize> {
     SPECIAL.iter().position(|special| special.0 == number)
 }
 
-/// The name of the special register with this number.
 pub fn special_name(number: u32) -> Option<&'static str> {
     Some(SPECIAL[special_index(number)?].1)
 }
@@ -124,69 +114,5 @@ impl<D: Domain> Cpu<Lx106<D>, D> {
         value: D::U32,
     ) -> D::U32 {
         self.state.exchange(bus, number, |_| value)
-    }
-}
-
-impl Isa for Lx106 {
-    type Lifted = Lx106<Symbolic>;
-
-    const SP: Reg = Reg::R1;
-    const LINK: Reg = A0;
-    const POINTER_TAG: u32 = 0;
-    const TAKEN_CYCLES: u8 = 2;
-
-    fn decode(bus: &Bus, pc: u32) -> Result<Op<Self>, Trap> {
-        let first = bus.fetch_wide(Address(pc), 1)?;
-        let word = bus.fetch_wide(Address(pc), length(first))?;
-        let unknown = Trap::BadOpcode(first as u16);
-        let form = Form::of(word).ok_or(unknown)?;
-        let mut op = Op::new(pc, length(first) as u8, [A0; 3]).does(form.handler);
-        let mut has_constant = false;
-        for &operand in form.operands {
-            match operand {
-                XtensaOperand::D(field) => op.d = field.register(word),
-                XtensaOperand::N(field) => op.n = field.register(word),
-                XtensaOperand::M(field) => op.m = field.register(word),
-                XtensaOperand::Special if special_index(operand.value(word, pc)).is_none() => {
-                    return Err(unknown);
-                }
-                XtensaOperand::Constant(..) | XtensaOperand::Special if !has_constant => {
-                    op.imm = operand.value(word, pc);
-                    has_constant = true;
-                }
-                _ => op.target = operand.value(word, pc),
-            }
-        }
-        op.moves_stack = op.d == Self::SP && form.class != FlowClass::Storing;
-        Ok(match form.class {
-            FlowClass::Plain | FlowClass::Storing | FlowClass::Conditional => op,
-            FlowClass::Multiply => op.takes(2),
-            FlowClass::Goto | FlowClass::Call | FlowClass::Return => {
-                op.takes(3).jumps(form.handler)
-            }
-            FlowClass::System => op.jumps(form.handler),
-        })
-    }
-
-    #[inline(always)]
-    fn takes_only_words<D: Domain>(at: D::U32) -> D::Bit {
-        let Range { start, end } = INSTRUCTION_MEMORY;
-        at.wrapping_sub(start).is_below(end - start)
-    }
-
-    fn register(cpu: &Cpu<Self>, Register(number): Register) -> u32 {
-        match number {
-            ..16 => cpu[Reg::new(number as u32)],
-            16 => cpu.state.sar,
-            _ => cpu[Self::SP],
-        }
-    }
-
-    fn set_register(cpu: &mut Cpu<Self>, Register(number): Register, value: u32) {
-        match number {
-            ..16 => cpu[Reg::new(number as u32)] = value,
-            16 => cpu.state.sar = value & 63,
-            _ => cpu[Self::SP] = value,
-        }
     }
 }

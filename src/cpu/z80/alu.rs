@@ -4,7 +4,7 @@ use super::flags::{CARRY, COPIED, HALF, PARITY, SIGN, SUBTRACT, ZERO, as_8080_fl
 use super::registers::Registers;
 use crate::cpu::domain::{Bit, Domain, Int, Value};
 
-/// The one bit of `mask` if `is_set`, and else 0.
+/// `mask`, which must be a single bit, if `is_set`, and else 0.
 #[inline(always)]
 pub fn flag<D: Domain>(mask: u8, is_set: D::Bit) -> D::U8 {
     is_set.u8() << mask.trailing_zeros()

@@ -1,7 +1,7 @@
 //! The run loop, and the Z80 and the 8080 as a [`Core`].
 
 use super::access::Execution;
-use super::registers::{INTEL_NAMES, RegisterSlot, Registers, ZILOG_NAMES};
+use super::registers::{INTEL_NAMES, Registers, Z80Register, ZILOG_NAMES};
 use crate::cpu::domain::Value;
 use crate::cpu::eight_bit::{self, EXIT, Stopped, on_bus};
 use crate::cpu::lift::{Liftable, Recorder, SlotValues, Symbolic, load_slots, save_slots};
@@ -26,7 +26,7 @@ impl<const INTEL: bool> SharedCore<INTEL> {
         Self { cpu, saved: cpu, cost: Cost::default() }
     }
 
-    fn place(register: Register) -> RegisterSlot {
+    fn place(register: Register) -> Z80Register {
         if INTEL { INTEL_NAMES[register.0].1 } else { ZILOG_NAMES[register.0].1 }
     }
 

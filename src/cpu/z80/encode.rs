@@ -1,4 +1,4 @@
-//! From mnemonics to bytes, and how Zilog writes operands.
+//! The Z80's encoder, and the matching of operands to forms that it shares with the 8080's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -22,7 +22,8 @@ pub struct Mnemonics {
 
 impl Mnemonics {
     pub fn new(chip: &'static str, all: impl Iterator<Item = &'static Form>) -> Self {
-        let (mut forms, mut names) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        let mut forms = BTreeMap::<_, Vec<_>>::new();
+        let mut names = BTreeSet::new();
         for form in all {
             forms.entry(form.mnemonic).or_default().push(form);
             names.extend(form.operands.iter().filter_map(|operand| match *operand {
@@ -34,17 +35,13 @@ impl Mnemonics {
         Self { chip, forms, names }
     }
 
-    pub fn knows(&self, word: &str) -> bool {
-        self.forms.contains_key(word.to_ascii_lowercase().as_str())
-    }
-
     /// The register or condition with this spelling, in either case.
     pub fn name(&self, spelling: &str) -> Option<&'static str> {
         self.names.get(spelling.to_ascii_lowercase().as_str()).copied()
     }
 
     /// The forms of an instruction's mnemonic, and its operands.
-    pub fn look_up<'a>(&self, text: Text<'a>) -> Result<(&[&'static Form], Vec<Text<'a>>), Flaw> {
+    fn look_up<'a>(&self, text: Text<'a>) -> Result<(&[&'static Form], Vec<Text<'a>>), Flaw> {
         let text = text.trim();
         let end = text.find(|c: char| c.is_whitespace() || matches!(c, '(' | '[' | '\'' | '"'));
         let word = text.slice(..end.unwrap_or(text.len()));
@@ -55,44 +52,37 @@ impl Mnemonics {
         })?;
         Ok((forms, text.slice(word.len()..).operands()))
     }
-
-    /// The bytes of the form that fits the operands.
-    pub fn encode(
-        &self,
-        instruction: Text<'_>,
-        forms: &[&Form],
-        written: &[WrittenOperand<'_>],
-        scope: &dyn Scope,
-    ) -> Result<Vec<u8>, Flaw> {
-        let mut fitting: Vec<&Form> =
-            forms.iter().copied().filter(|form| fits(form, written)).collect();
-        narrow_by_number(&mut fitting, written, scope)?;
-        let long_enough = fitting.iter().find(|form| form.length() >= scope.least_length());
-        match long_enough.or(fitting.last()) {
-            Some(form) => emit(form, written, scope),
-            None => Err(no_such_form(self.chip, instruction.trim(), forms, written)),
-        }
-    }
 }
 
-/// The Z80's part of the assembler.
-pub struct ZilogEncoder;
+/// The encoder for Zilog's or Intel's mnemonics.
+pub struct NotationEncoder {
+    pub mnemonics: &'static LazyLock<Mnemonics>,
+    /// Reads the operands of an instruction whose mnemonic has this form, among others.
+    pub read: for<'a> fn(&Form, Vec<Text<'a>>) -> Vec<WrittenOperand<'a>>,
+}
 
-impl Encoder for ZilogEncoder {
+pub static ZILOG: NotationEncoder = NotationEncoder { mnemonics: &MNEMONICS, read: read_zilog };
+
+impl Encoder for NotationEncoder {
     fn syntax(&self) -> Syntax {
         Syntax::Zilog
     }
 
     fn knows(&self, word: &str) -> bool {
-        MNEMONICS.knows(word)
+        self.mnemonics.forms.contains_key(word.to_ascii_lowercase().as_str())
     }
 
     fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
-        let (forms, operands) = MNEMONICS.look_up(instruction)?;
-        let mut written: Vec<WrittenOperand<'_>> =
-            operands.into_iter().map(WrittenOperand::read).collect();
-        follow_zilog(forms[0].mnemonic, &mut written);
-        MNEMONICS.encode(instruction, forms, &written, scope)
+        let (forms, operands) = self.mnemonics.look_up(instruction)?;
+        let written = (self.read)(forms[0], operands);
+        let mut fitting: Vec<&Form> =
+            forms.iter().copied().filter(|form| fits(form, &written)).collect();
+        narrow_by_number(&mut fitting, &written, scope)?;
+        let long_enough = fitting.iter().find(|form| form.length() >= scope.least_length());
+        match long_enough.or(fitting.last()) {
+            Some(form) => emit(form, &written, scope),
+            None => Err(no_such_form(self.mnemonics.chip, instruction.trim(), forms, &written)),
+        }
     }
 }
 
@@ -124,7 +114,7 @@ impl<'a> WrittenOperand<'a> {
     }
 }
 
-/// What stands between a bracket that opens `text` and its partner, if that closes it.
+/// The text inside the brackets, if one pair encloses all of `text`, unlike in `(a + b) * (c + d)`.
 fn inside_brackets(text: Text<'_>) -> Option<Text<'_>> {
     if !matches!(text.as_bytes(), [b'(', .., b')'] | [b'[', .., b']']) {
         return None;
@@ -144,9 +134,11 @@ fn inside_brackets(text: Text<'_>) -> Option<Text<'_>> {
     Some(inside.trim())
 }
 
-/// Rewrites the spellings that other assemblers allow as the data book has them.
-fn follow_zilog(mnemonic: &str, written: &mut Vec<WrittenOperand<'_>>) {
-    match (mnemonic, written.as_slice()) {
+/// Reads operands in Zilog's notation, and rewrites the variants that other assemblers allow as the
+/// data book has them.
+fn read_zilog<'a>(form: &Form, operands: Vec<Text<'a>>) -> Vec<WrittenOperand<'a>> {
+    let mut written = Vec::from_iter(operands.into_iter().map(WrittenOperand::read));
+    match (form.mnemonic, written.as_slice()) {
         ("add" | "adc" | "sbc", [_]) => written.insert(0, WrittenOperand::Name("a")),
         ("sub" | "and" | "xor" | "or" | "cp", [WrittenOperand::Name("a"), _]) => {
             _ = written.remove(0)
@@ -156,6 +148,7 @@ fn follow_zilog(mnemonic: &str, written: &mut Vec<WrittenOperand<'_>>) {
         }
         _ => {}
     }
+    written
 }
 
 fn fits(form: &Form, written: &[WrittenOperand<'_>]) -> bool {
@@ -245,16 +238,10 @@ fn no_such_form(
     written: &[WrittenOperand<'_>],
 ) -> Flaw {
     let mnemonic = forms[0].mnemonic;
-    let unbracketed: Vec<WrittenOperand<'_>> = written
-        .iter()
-        .map(|&operand| {
-            if let WrittenOperand::At(text) = operand {
-                WrittenOperand::Value(text)
-            } else {
-                operand
-            }
-        })
-        .collect();
+    let unbracketed = Vec::from_iter(written.iter().map(|&operand| match operand {
+        WrittenOperand::At(text) => WrittenOperand::Value(text),
+        other => other,
+    }));
     let help = forms.iter().any(|form| fits(form, &unbracketed)).then(|| {
         "brackets around a whole operand mean memory; leave them out to mean the number".to_owned()
     });

@@ -1,6 +1,7 @@
 //! The 8080's instructions, the Z80's other one-byte opcodes, and the index prefixes.
 //!
-//! An opcode's bits read `xxyyyzzz`, and `yyy` reads `ppq`. `hl` is the pair in HL's place.
+//! An opcode's bits are split into the fields `xxyyyzzz`, and `yyy` into `ppq`. The parameter `hl`
+//! is HL itself, or IX or IY after an index prefix.
 
 use std::mem::{replace, take};
 

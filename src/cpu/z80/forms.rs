@@ -1,14 +1,13 @@
 //! The instruction set as data.
 //!
-//! An opcode's bits read `xxyyyzzz`, and `yyy` reads `ppq`. The table holds every documented
-//! instruction, and the undocumented ones that programs commonly use and assemblers take: `sll`
-//! and the halves of IX and IY.
+//! An opcode's bits are split into the fields `xxyyyzzz`, and `yyy` into `ppq`. The table holds
+//! every documented instruction, and the undocumented ones that programs commonly use and
+//! assemblers take: `sll` and the halves of IX and IY.
 
 use std::sync::LazyLock;
 
 use Z80Operand::{AtPort, AtWord, Byte, Indexed, Name, Number, Relative, Word};
 
-/// A kind of operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Z80Operand {
     /// A register, a register in brackets, or a condition.
@@ -76,7 +75,7 @@ impl Form {
 /// Every form, sorted by prefix and opcode.
 pub static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
     let mut forms = Vec::new();
-    let mut add = |prefix: &[u8], opcode, meaning: Option<Meaning>| {
+    let mut add = |prefix: &[u8], opcode, meaning: Option<MnemonicAndOperands>| {
         forms.extend(meaning.map(|(mnemonic, operands)| Form {
             prefix: prefix.to_vec(),
             opcode,
@@ -113,7 +112,7 @@ pub fn form_of(bytes: &[u8]) -> Option<&'static Form> {
     Some(&FORMS[found.ok()?]).filter(|form| form.length() <= bytes.len())
 }
 
-type Meaning = (&'static str, Vec<Z80Operand>);
+type MnemonicAndOperands = (&'static str, Vec<Z80Operand>);
 
 const A: Z80Operand = Name("a");
 const HL: Z80Operand = Name("hl");
@@ -152,7 +151,7 @@ fn indices(opcode: u8) -> (usize, usize, usize) {
     (x.into(), y.into(), z.into())
 }
 
-fn arithmetic(y: usize, source: Z80Operand) -> Meaning {
+fn arithmetic(y: usize, source: Z80Operand) -> MnemonicAndOperands {
     match ARITHMETIC[y] {
         mnemonic @ ("add" | "adc" | "sbc") => (mnemonic, vec![A, source]),
         mnemonic => (mnemonic, vec![source]),
@@ -160,11 +159,11 @@ fn arithmetic(y: usize, source: Z80Operand) -> Meaning {
 }
 
 /// A store if `q` is 0, and the matching load if it is 1.
-fn transfer(q: usize, memory: Z80Operand, register: Z80Operand) -> Meaning {
+fn transfer(q: usize, memory: Z80Operand, register: Z80Operand) -> MnemonicAndOperands {
     ("ld", if q == 0 { vec![memory, register] } else { vec![register, memory] })
 }
 
-fn unprefixed(opcode: u8) -> Option<Meaning> {
+fn unprefixed(opcode: u8) -> Option<MnemonicAndOperands> {
     let (x, y, z) = indices(opcode);
     let p = y >> 1;
     let q = y & 1;
@@ -215,7 +214,7 @@ fn unprefixed(opcode: u8) -> Option<Meaning> {
 }
 
 /// The meaning of an opcode after the prefix CB.
-fn bits(opcode: u8) -> Meaning {
+fn bits(opcode: u8) -> MnemonicAndOperands {
     let (x, y, z) = indices(opcode);
     match x {
         0 => (SHIFTS[y], vec![Name(REGISTERS[z])]),
@@ -224,7 +223,7 @@ fn bits(opcode: u8) -> Meaning {
 }
 
 /// The meaning of an opcode after the prefix ED.
-fn extended(opcode: u8) -> Option<Meaning> {
+fn extended(opcode: u8) -> Option<MnemonicAndOperands> {
     let (x, y, z) = indices(opcode);
     let pair = Name(PAIRS[y >> 1]);
     let q = y & 1;
@@ -262,7 +261,7 @@ const IY: Index = Index { prefix: 0xFD, whole: "iy", high: "iyh", low: "iyl", at
 
 impl Index {
     /// An instruction with IX or IY in HL's place, or `None` if the prefix does not affect it.
-    fn apply(self, (mnemonic, operands): Meaning) -> Option<Meaning> {
+    fn apply(self, (mnemonic, operands): MnemonicAndOperands) -> Option<MnemonicAndOperands> {
         let uses_memory = operands.contains(&AT_HL);
         let replace = |&operand: &Z80Operand| match operand {
             AT_HL if mnemonic == "jp" => Name(self.at),

@@ -3,12 +3,11 @@
 use std::sync::LazyLock;
 
 use super::decode::disassemble;
-use super::encode::{Mnemonics, WrittenOperand};
+use super::encode::{Mnemonics, NotationEncoder, WrittenOperand};
 use super::forms::Z80Operand::{Byte, Name, Number, Word};
 use super::forms::{Form, Z80Operand, is_8080_opcode, split};
-use crate::cpu::{Encoder, Instruction, Mutation, Scope};
-use crate::diagnostic::{Flaw, Text};
-use crate::expr::Syntax;
+use crate::cpu::{Instruction, Mutation};
+use crate::diagnostic::Text;
 
 const REGISTERS: [&str; 8] = ["b", "c", "d", "e", "h", "l", "m", "a"];
 const PAIRS: [&str; 4] = ["b", "d", "h", "sp"];
@@ -86,31 +85,14 @@ pub fn mutations(bytes: &[u8], pointer: u32) -> Vec<Mutation> {
     form_of(bytes).map_or_else(Vec::new, |_| super::mutate::mutations(bytes, pointer))
 }
 
-/// The 8080's part of the assembler.
-pub struct IntelEncoder;
+pub static INTEL: NotationEncoder = NotationEncoder { mnemonics: &MNEMONICS, read: read_intel };
 
-impl Encoder for IntelEncoder {
-    fn syntax(&self) -> Syntax {
-        Syntax::Zilog
-    }
-
-    fn knows(&self, word: &str) -> bool {
-        MNEMONICS.knows(word)
-    }
-
-    fn encode(&self, instruction: Text<'_>, scope: &dyn Scope) -> Result<Vec<u8>, Flaw> {
-        let (forms, operands) = MNEMONICS.look_up(instruction)?;
-        // In Intel's notation the mnemonic determines which operands are registers, and brackets
-        // only group.
-        let read = |(index, text): (usize, Text<'_>)| match forms[0].operands.get(index) {
-            Some(Name(_)) => MNEMONICS.name(&text),
-            _ => None,
-        };
-        let written: Vec<WrittenOperand<'_>> = (operands.into_iter().enumerate())
-            .map(|operand| {
-                read(operand).map_or(WrittenOperand::Value(operand.1), WrittenOperand::Name)
-            })
-            .collect();
-        MNEMONICS.encode(instruction, forms, &written, scope)
-    }
+/// Reads operands in Intel's notation, where the mnemonic determines which are registers, and
+/// brackets only group.
+fn read_intel<'a>(form: &Form, operands: Vec<Text<'a>>) -> Vec<WrittenOperand<'a>> {
+    let read = |(index, text): (usize, Text<'a>)| match form.operands.get(index) {
+        Some(Name(_)) if let Some(name) = MNEMONICS.name(&text) => WrittenOperand::Name(name),
+        _ => WrittenOperand::Value(text),
+    };
+    operands.into_iter().enumerate().map(read).collect()
 }

@@ -25,7 +25,6 @@ mod timing;
 use super::{AddressSpace, ByteOrder, Model, Role, Stack};
 use crate::image::Address;
 
-/// The Z80.
 pub static Z80: Model = Model {
     name: "z80",
     aliases: &["z80a", "u880"],
@@ -51,12 +50,11 @@ pub static Z80: Model = Model {
     address_space: AddressSpace::Narrow,
     unicorn: None,
     core: Some(|_| Box::new(core::Z80Core::new())),
-    encoder: Some(&encode::ZilogEncoder),
+    encoder: Some(&encode::ZILOG),
     decode: decode::decode,
     mutations: mutate::mutations,
 };
 
-/// The 8080.
 pub static I8080: Model = Model {
     name: "8080",
     aliases: &["8080a", "i8080"],
@@ -69,7 +67,7 @@ pub static I8080: Model = Model {
         ("inte", Role::Control),
     ],
     core: Some(|_| Box::new(core::I8080Core::new())),
-    encoder: Some(&intel::IntelEncoder),
+    encoder: Some(&intel::INTEL),
     decode: intel::decode,
     mutations: intel::mutations,
     ..Z80

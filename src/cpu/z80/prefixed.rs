@@ -1,7 +1,7 @@
 //! The Z80's instructions after CB and ED.
 //!
-//! The T-states here leave out the prefix's four. What the undocumented flags and WZ get is as
-//! the SingleStepTests vectors have it.
+//! The T-states here leave out the four of the prefix. The undocumented flags and WZ follow the
+//! SingleStepTests vectors.
 
 use super::access::Execution;
 use super::alu::{flag, logical, sign_and_zero};

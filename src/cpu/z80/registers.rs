@@ -31,7 +31,7 @@ pub struct Registers<D: Domain = Concrete> {
     pub i: D::U8,
     /// Counts opcode fetches. Its low seven bits are those of R.
     pub refresh: D::U8,
-    /// What was last put in R, whose top bit stays.
+    /// The value last loaded into R. Only its top bit is used, which fetches never change.
     pub r_written: D::U8,
     /// The hidden address latch, also called MEMPTR.
     pub wz: D::U16,
@@ -89,7 +89,8 @@ impl<D: Domain> Registers<D> {
         self.f = value.u8();
     }
 
-    /// The register that three bits of an opcode name, with `hl` in HL's place. 6 is no register.
+    /// The byte register that three bits of an opcode name, with the halves of `hl` for H and L.
+    /// `number` must not be 6, which stands for memory.
     #[inline(always)]
     pub fn byte(&mut self, number: u8, hl: Pair) -> &mut D::U8 {
         let pair = if number < 4 { usize::from(number >> 1) } else { hl as usize };
@@ -127,46 +128,46 @@ impl<D: Domain> Registers<D> {
 }
 
 impl Registers {
-    pub fn get(&self, place: RegisterSlot) -> u16 {
+    pub fn get(&self, place: Z80Register) -> u16 {
         match place {
-            RegisterSlot::A => self.a.into(),
-            RegisterSlot::F => self.f.into(),
-            RegisterSlot::Af => self.af(),
-            RegisterSlot::High(pair) => self.high[pair as usize].into(),
-            RegisterSlot::Low(pair) => self.low[pair as usize].into(),
-            RegisterSlot::Whole(pair) => self.pair(pair),
-            RegisterSlot::Sp => self.sp,
-            RegisterSlot::Alternate(index) => self.alternate[index],
-            RegisterSlot::I => self.i.into(),
-            RegisterSlot::R => self.r().into(),
-            RegisterSlot::Wz => self.wz,
-            RegisterSlot::Flag(mask) => (self.f & mask != 0).into(),
-            RegisterSlot::InterruptMode => self.interrupt_mode.into(),
-            RegisterSlot::Iff1 => self.iff1.into(),
-            RegisterSlot::Iff2 => self.iff2.into(),
+            Z80Register::A => self.a.into(),
+            Z80Register::F => self.f.into(),
+            Z80Register::Af => self.af(),
+            Z80Register::High(pair) => self.high[pair as usize].into(),
+            Z80Register::Low(pair) => self.low[pair as usize].into(),
+            Z80Register::Whole(pair) => self.pair(pair),
+            Z80Register::Sp => self.sp,
+            Z80Register::Alternate(index) => self.alternate[index],
+            Z80Register::I => self.i.into(),
+            Z80Register::R => self.r().into(),
+            Z80Register::Wz => self.wz,
+            Z80Register::Flag(mask) => (self.f & mask != 0).into(),
+            Z80Register::InterruptMode => self.interrupt_mode.into(),
+            Z80Register::Iff1 => self.iff1.into(),
+            Z80Register::Iff2 => self.iff2.into(),
         }
     }
 
     /// Sets a register to as many low bits of `value` as it has.
-    pub fn set<const INTEL: bool>(&mut self, place: RegisterSlot, value: u16) {
+    pub fn set<const INTEL: bool>(&mut self, place: Z80Register, value: u16) {
         let byte = value as u8;
         let is_set = value & 1 != 0;
         match place {
-            RegisterSlot::A => self.a = byte,
-            RegisterSlot::F => self.f = byte,
-            RegisterSlot::Af => self.set_af(value),
-            RegisterSlot::High(pair) => self.high[pair as usize] = byte,
-            RegisterSlot::Low(pair) => self.low[pair as usize] = byte,
-            RegisterSlot::Whole(pair) => self.set_pair(pair, value),
-            RegisterSlot::Sp => self.sp = value,
-            RegisterSlot::Alternate(index) => self.alternate[index] = value,
-            RegisterSlot::I => self.i = byte,
-            RegisterSlot::R => self.set_r(byte),
-            RegisterSlot::Wz => self.wz = value,
-            RegisterSlot::Flag(mask) => self.f = self.f & !mask | if is_set { mask } else { 0 },
-            RegisterSlot::InterruptMode => self.interrupt_mode = (byte & 3).min(2),
-            RegisterSlot::Iff1 => self.iff1 = is_set,
-            RegisterSlot::Iff2 => self.iff2 = is_set,
+            Z80Register::A => self.a = byte,
+            Z80Register::F => self.f = byte,
+            Z80Register::Af => self.set_af(value),
+            Z80Register::High(pair) => self.high[pair as usize] = byte,
+            Z80Register::Low(pair) => self.low[pair as usize] = byte,
+            Z80Register::Whole(pair) => self.set_pair(pair, value),
+            Z80Register::Sp => self.sp = value,
+            Z80Register::Alternate(index) => self.alternate[index] = value,
+            Z80Register::I => self.i = byte,
+            Z80Register::R => self.set_r(byte),
+            Z80Register::Wz => self.wz = value,
+            Z80Register::Flag(mask) => self.f = self.f & !mask | if is_set { mask } else { 0 },
+            Z80Register::InterruptMode => self.interrupt_mode = (byte & 3).min(2),
+            Z80Register::Iff1 => self.iff1 = is_set,
+            Z80Register::Iff2 => self.iff2 = is_set,
         }
         if INTEL {
             self.f = as_8080_flags::<Concrete>(self.f);
@@ -176,7 +177,7 @@ impl Registers {
 
 /// What a register's name stands for.
 #[derive(Clone, Copy)]
-pub enum RegisterSlot {
+pub enum Z80Register {
     A,
     F,
     Af,
@@ -194,71 +195,65 @@ pub enum RegisterSlot {
     Iff2,
 }
 
-pub const ZILOG_NAMES: [(RegisterInfo, RegisterSlot); 35] = [
-    (RegisterInfo::new("a", 8), RegisterSlot::A),
-    (RegisterInfo::new("f", 8), RegisterSlot::F),
-    (RegisterInfo::new("bc", 16), RegisterSlot::Whole(Pair::Bc)),
-    (RegisterInfo::new("de", 16), RegisterSlot::Whole(Pair::De)),
-    (RegisterInfo::new("hl", 16), RegisterSlot::Whole(Pair::Hl)),
-    (RegisterInfo::new("ix", 16), RegisterSlot::Whole(Pair::Ix)),
-    (RegisterInfo::new("iy", 16), RegisterSlot::Whole(Pair::Iy)),
-    (RegisterInfo::new("sp", 16), RegisterSlot::Sp),
-    (RegisterInfo::new("af_", 16), RegisterSlot::Alternate(ALTERNATE_AF)),
-    (RegisterInfo::new("bc_", 16), RegisterSlot::Alternate(Pair::Bc as usize)),
-    (RegisterInfo::new("de_", 16), RegisterSlot::Alternate(Pair::De as usize)),
-    (RegisterInfo::new("hl_", 16), RegisterSlot::Alternate(Pair::Hl as usize)),
-    (RegisterInfo::new("i", 8), RegisterSlot::I),
-    (RegisterInfo::new("im", 2), RegisterSlot::InterruptMode),
-    (RegisterInfo::new("iff1", 1), RegisterSlot::Iff1),
-    (RegisterInfo::new("iff2", 1), RegisterSlot::Iff2),
+pub const ZILOG_NAMES: [(RegisterInfo, Z80Register); 35] = [
+    (RegisterInfo::new("a", 8), Z80Register::A),
+    (RegisterInfo::new("f", 8), Z80Register::F),
+    (RegisterInfo::new("bc", 16), Z80Register::Whole(Pair::Bc)),
+    (RegisterInfo::new("de", 16), Z80Register::Whole(Pair::De)),
+    (RegisterInfo::new("hl", 16), Z80Register::Whole(Pair::Hl)),
+    (RegisterInfo::new("ix", 16), Z80Register::Whole(Pair::Ix)),
+    (RegisterInfo::new("iy", 16), Z80Register::Whole(Pair::Iy)),
+    (RegisterInfo::new("sp", 16), Z80Register::Sp),
+    (RegisterInfo::new("af_", 16), Z80Register::Alternate(ALTERNATE_AF)),
+    (RegisterInfo::new("bc_", 16), Z80Register::Alternate(Pair::Bc as usize)),
+    (RegisterInfo::new("de_", 16), Z80Register::Alternate(Pair::De as usize)),
+    (RegisterInfo::new("hl_", 16), Z80Register::Alternate(Pair::Hl as usize)),
+    (RegisterInfo::new("i", 8), Z80Register::I),
+    (RegisterInfo::new("im", 2), Z80Register::InterruptMode),
+    (RegisterInfo::new("iff1", 1), Z80Register::Iff1),
+    (RegisterInfo::new("iff2", 1), Z80Register::Iff2),
     // R and WZ change on nearly every instruction. Marking them as aliases keeps them out of
     // traces.
-    (RegisterInfo::alias("r", 8), RegisterSlot::R),
-    (RegisterInfo::alias("wz", 16), RegisterSlot::Wz),
-    (RegisterInfo::alias("af", 16), RegisterSlot::Af),
-    (RegisterInfo::alias("b", 8), RegisterSlot::High(Pair::Bc)),
-    (RegisterInfo::alias("c", 8), RegisterSlot::Low(Pair::Bc)),
-    (RegisterInfo::alias("d", 8), RegisterSlot::High(Pair::De)),
-    (RegisterInfo::alias("e", 8), RegisterSlot::Low(Pair::De)),
-    (RegisterInfo::alias("h", 8), RegisterSlot::High(Pair::Hl)),
-    (RegisterInfo::alias("l", 8), RegisterSlot::Low(Pair::Hl)),
-    (RegisterInfo::alias("ixh", 8), RegisterSlot::High(Pair::Ix)),
-    (RegisterInfo::alias("ixl", 8), RegisterSlot::Low(Pair::Ix)),
-    (RegisterInfo::alias("iyh", 8), RegisterSlot::High(Pair::Iy)),
-    (RegisterInfo::alias("iyl", 8), RegisterSlot::Low(Pair::Iy)),
-    (RegisterInfo::alias("sf", 1), RegisterSlot::Flag(SIGN)),
-    (RegisterInfo::alias("zf", 1), RegisterSlot::Flag(ZERO)),
-    (RegisterInfo::alias("hf", 1), RegisterSlot::Flag(HALF)),
-    (RegisterInfo::alias("pf", 1), RegisterSlot::Flag(PARITY)),
-    (RegisterInfo::alias("nf", 1), RegisterSlot::Flag(SUBTRACT)),
-    (RegisterInfo::alias("cf", 1), RegisterSlot::Flag(CARRY)),
+    (RegisterInfo::alias("r", 8), Z80Register::R),
+    (RegisterInfo::alias("wz", 16), Z80Register::Wz),
+    (RegisterInfo::alias("af", 16), Z80Register::Af),
+    (RegisterInfo::alias("b", 8), Z80Register::High(Pair::Bc)),
+    (RegisterInfo::alias("c", 8), Z80Register::Low(Pair::Bc)),
+    (RegisterInfo::alias("d", 8), Z80Register::High(Pair::De)),
+    (RegisterInfo::alias("e", 8), Z80Register::Low(Pair::De)),
+    (RegisterInfo::alias("h", 8), Z80Register::High(Pair::Hl)),
+    (RegisterInfo::alias("l", 8), Z80Register::Low(Pair::Hl)),
+    (RegisterInfo::alias("ixh", 8), Z80Register::High(Pair::Ix)),
+    (RegisterInfo::alias("ixl", 8), Z80Register::Low(Pair::Ix)),
+    (RegisterInfo::alias("iyh", 8), Z80Register::High(Pair::Iy)),
+    (RegisterInfo::alias("iyl", 8), Z80Register::Low(Pair::Iy)),
+    (RegisterInfo::alias("sf", 1), Z80Register::Flag(SIGN)),
+    (RegisterInfo::alias("zf", 1), Z80Register::Flag(ZERO)),
+    (RegisterInfo::alias("hf", 1), Z80Register::Flag(HALF)),
+    (RegisterInfo::alias("pf", 1), Z80Register::Flag(PARITY)),
+    (RegisterInfo::alias("nf", 1), Z80Register::Flag(SUBTRACT)),
+    (RegisterInfo::alias("cf", 1), Z80Register::Flag(CARRY)),
 ];
 
-pub const INTEL_NAMES: [(RegisterInfo, RegisterSlot); 20] = [
-    (RegisterInfo::new("a", 8), RegisterSlot::A),
-    (RegisterInfo::new("f", 8), RegisterSlot::F),
-    (RegisterInfo::new("bc", 16), RegisterSlot::Whole(Pair::Bc)),
-    (RegisterInfo::new("de", 16), RegisterSlot::Whole(Pair::De)),
-    (RegisterInfo::new("hl", 16), RegisterSlot::Whole(Pair::Hl)),
-    (RegisterInfo::new("sp", 16), RegisterSlot::Sp),
-    (RegisterInfo::new("inte", 1), RegisterSlot::Iff1),
-    (RegisterInfo::alias("psw", 16), RegisterSlot::Af),
-    (RegisterInfo::alias("af", 16), RegisterSlot::Af),
-    (RegisterInfo::alias("b", 8), RegisterSlot::High(Pair::Bc)),
-    (RegisterInfo::alias("c", 8), RegisterSlot::Low(Pair::Bc)),
-    (RegisterInfo::alias("d", 8), RegisterSlot::High(Pair::De)),
-    (RegisterInfo::alias("e", 8), RegisterSlot::Low(Pair::De)),
-    (RegisterInfo::alias("h", 8), RegisterSlot::High(Pair::Hl)),
-    (RegisterInfo::alias("l", 8), RegisterSlot::Low(Pair::Hl)),
-    (RegisterInfo::alias("sf", 1), RegisterSlot::Flag(SIGN)),
-    (RegisterInfo::alias("zf", 1), RegisterSlot::Flag(ZERO)),
-    (RegisterInfo::alias("hf", 1), RegisterSlot::Flag(HALF)),
-    (RegisterInfo::alias("pf", 1), RegisterSlot::Flag(PARITY)),
-    (RegisterInfo::alias("cf", 1), RegisterSlot::Flag(CARRY)),
+#[rustfmt::skip]
+pub const INTEL_NAMES: [(RegisterInfo, Z80Register); 20] = [
+    zilog("a"), zilog("f"), zilog("bc"), zilog("de"), zilog("hl"), zilog("sp"),
+    (RegisterInfo::new("inte", 1), Z80Register::Iff1),
+    (RegisterInfo::alias("psw", 16), Z80Register::Af),
+    zilog("af"), zilog("b"), zilog("c"), zilog("d"), zilog("e"), zilog("h"), zilog("l"),
+    zilog("sf"), zilog("zf"), zilog("hf"), zilog("pf"), zilog("cf"),
 ];
+
+const fn zilog(name: &str) -> (RegisterInfo, Z80Register) {
+    let mut index = 0;
+    while !ZILOG_NAMES[index].0.name.eq_ignore_ascii_case(name) {
+        index += 1;
+    }
+    ZILOG_NAMES[index]
+}
 
 /// The registers as a model lists them.
-pub const fn info<const N: usize>(names: [(RegisterInfo, RegisterSlot); N]) -> [RegisterInfo; N] {
+pub const fn info<const N: usize>(names: [(RegisterInfo, Z80Register); N]) -> [RegisterInfo; N] {
     let mut info = [names[0].0; N];
     let mut index = 0;
     while index < N {

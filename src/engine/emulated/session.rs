@@ -141,7 +141,7 @@ impl<'a> Session<'a> {
     /// Runs the program until it pauses, or for about `cycles` cycles.
     pub fn run(&mut self, cycles: u64) -> Result<Pause, EngineError> {
         let deadline = self.spent().saturating_add(cycles);
-        let mut next_look = self.spent() + self.guest.peripherals()?.look_interval();
+        let mut next_look = self.spent() + self.guest.peripherals()?.check_interval();
         // Bound the loop by a count too, as hooks that only jump to each other use no cycles.
         for _ in 0..=cycles {
             let budget = deadline.min(next_look).saturating_sub(self.spent());
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
                 if peripherals.is_looping_for_ever(self.polled) && !self.interrupt_stuck()? {
                     return Ok(Pause::Ended);
                 }
-                next_look = now + self.guest.peripherals()?.look_interval();
+                next_look = now + self.guest.peripherals()?.check_interval();
             }
             if now >= deadline {
                 break;

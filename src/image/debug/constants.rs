@@ -91,7 +91,7 @@ fn quoted_length(text: &str) -> usize {
 }
 
 /// The parsed C declaration of one name.
-struct Declared<'w> {
+struct CDeclaration<'w> {
     specifiers: &'w [&'w str],
     is_pointer: bool,
     /// The array's dimensions, with 0 for a length that is not a plain number.
@@ -99,7 +99,7 @@ struct Declared<'w> {
 }
 
 /// The definition of `name`, if the statement has it.
-fn declaration<'w>(words: &'w [&'w str], name: &str) -> Option<Declared<'w>> {
+fn declaration<'w>(words: &'w [&'w str], name: &str) -> Option<CDeclaration<'w>> {
     let declarators = words.split(|&word| word == ",").filter(|_| !words.contains(&"extern"));
     let heads = Vec::from_iter(
         declarators.filter_map(|declarator| declarator.split(|&word| word == "=").next()),
@@ -113,10 +113,11 @@ fn declaration<'w>(words: &'w [&'w str], name: &str) -> Option<Declared<'w>> {
         _ => 0,
     });
     let specifiers = &heads[0][..name_at(heads[0])?];
-    Some(Declared { specifiers, is_pointer: head.contains(&"*"), lengths: lengths.collect() })
+    Some(CDeclaration { specifiers, is_pointer: head.contains(&"*"), lengths: lengths.collect() })
 }
 
-/// The integer type that some specifiers name, as sdcc has it for the Z80.
+/// The integer type that C declaration specifiers name, with sdcc's sizes for the Z80. At most
+/// `depth` typedefs are followed.
 fn integer(specifiers: &[&str], statements: &[Vec<&str>], depth: usize) -> Option<Type> {
     let is_noise = |word: &&str| {
         ["const", "static", "volatile", "typedef", "signed", "unsigned", "*"].contains(word)

@@ -134,7 +134,8 @@ impl DebugInfo {
             Some(SourceLine { file: files[range.source].clone()?, number: range.number })
         };
         for range in &self.lines {
-            let (mut at, Some(line)) = (range.bytes.start, line(range)) else { continue };
+            let Some(line) = line(range) else { continue };
+            let mut at = range.bytes.start;
             while at < range.bytes.end && image.byte(Address(at)).is_some() {
                 if let Some(literals) = self.literals.iter().find(|range| range.contains(&at)) {
                     at = literals.end;
@@ -165,7 +166,8 @@ impl DebugInfo {
             for (distance, offset) in rows(lines, &bytes).into_iter().rev().chain([(0, 0)]) {
                 let offset = offset as u32;
                 let address = address + offset;
-                let length = std::mem::replace(&mut end, offset) - offset;
+                let length = end - offset;
+                end = offset;
                 let line = SourceLine { number: line.number + distance, ..line.clone() };
                 if length > 0 {
                     image.attribute(Origin { address, length, content: Content::Data, line });

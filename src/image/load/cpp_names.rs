@@ -15,8 +15,8 @@ pub fn demangled(symbol: &str) -> Option<String> {
     Some(name.replace("(anonymous namespace)::", ""))
 }
 
-/// The names by which a manifest can ask for a symbol: the whole one, and that without each outer
-/// scope in turn. A clone that the optimiser has made has none, as it takes other arguments.
+/// The names by which a manifest can refer to a symbol: `a::b::c`, `b::c` and `c`. A specialised
+/// copy that the optimiser made of a function gets none, as it takes different arguments.
 pub fn spellings(symbol: &str) -> Vec<String> {
     let plain = symbol.split_once(".lto_priv").map_or(symbol, |(name, _)| name);
     let name = demangled(plain).or_else(|| (plain != symbol).then(|| plain.to_owned()));

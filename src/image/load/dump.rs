@@ -8,7 +8,7 @@ use crate::diagnostic::{Flaw, SourceFile, Text};
 use crate::files::SIZE_LIMIT;
 use crate::image::{Address, Image};
 
-/// No dump has more bytes than this beside a column of characters.
+/// The most bytes in a row that may be followed by a text column. It bounds the work for one line.
 const WIDEST_ROW: usize = 256;
 
 pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
@@ -74,8 +74,9 @@ fn split_address(
     if let Some((segment, offset)) = word.split_once(':')
         && (segment.len(), offset.len()) == (4, 4)
         && number(segment).is_some()
+        && let Some(offset) = number(offset)
     {
-        return Ok((number(offset), rest));
+        return Ok((Some(offset), rest));
     }
     if let Some(end) = word.find(':').or(word.strip_suffix('-').map(str::len)) {
         let address = number(&word[..end]);

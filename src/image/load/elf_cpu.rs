@@ -3,6 +3,8 @@
 use goblin::elf::Elf;
 use goblin::elf::header::{EM_ARM, EM_AVR, EM_XTENSA};
 
+use super::section;
+
 /// The type of the section that holds Arm's build attributes.
 const SHT_ARM_ATTRIBUTES: u32 = 0x7000_0003;
 
@@ -12,11 +14,9 @@ pub fn name(elf: &Elf<'_>, bytes: &[u8]) -> Option<&'static str> {
         EM_AVR => Some("avr"),
         EM_XTENSA => Some("xtensa"),
         EM_ARM => {
-            let section =
+            let header =
                 elf.section_headers.iter().find(|header| header.sh_type == SHT_ARM_ATTRIBUTES);
-            let attributes = section.and_then(|section| {
-                bytes.get(section.sh_offset as usize..)?.get(..section.sh_size as usize)
-            });
+            let attributes = header.and_then(|header| section::contents(header, bytes));
             // Thumb-2 is in ARMv6T2 (8), ARMv7 (10), and every architecture after ARMv6S-M (13 and
             // up).
             let has_thumb_2 = matches!(attributes.and_then(architecture), Some(8 | 10 | 13..));

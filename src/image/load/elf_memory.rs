@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use goblin::elf::Elf;
 use goblin::elf::header::EM_AVR;
-use goblin::elf::{Elf, SectionHeader};
 
+use super::section;
 use crate::image::{Address, Image, MemoryLayout};
 
 /// Sections that lie closer than this are taken to share one RAM.
@@ -28,10 +29,10 @@ pub fn describe(elf: &Elf<'_>, bytes: &[u8], data_origin: Address, image: &mut I
     }
     let mut ram = writable_ranges(elf);
     let vectors = vector_table(image);
-    let stated = vectors.map(|(stack, _)| stack).into_iter();
-    let stated =
-        stated.chain(STACK_SYMBOLS.iter().filter_map(|name| Some(image.symbols.get(name)? as u32)));
-    let stack = match stated.into_iter().find(|&top| top >= 4) {
+    let named = STACK_SYMBOLS.iter().filter_map(|name| Some(image.symbols.get(name)? as u32));
+    let mut stated = vectors.map(|(stack, _)| stack).into_iter().chain(named);
+    // A stack needs room for at least one word below its top.
+    let stack = match stated.find(|&top| top >= 4) {
         Some(top) => top,
         None => ram.last().map_or(0, |last| last.end.saturating_add(SPARE_RAM) & !0xF),
     };
@@ -53,12 +54,10 @@ pub fn describe(elf: &Elf<'_>, bytes: &[u8], data_origin: Address, image: &mut I
 pub fn avr_device(elf: &Elf<'_>, bytes: &[u8]) -> Option<[u32; 4]> {
     /// The size of the ELF note's header: three 32-bit fields and the owner's name.
     const NOTE_HEADER: usize = 16;
-    /// The largest flash and data space of an AVR.
+    /// The highest plausible value of each of the four numbers.
     const LIMITS: [u32; 4] = [0, 0x4_0000, 0xFFFF, 0xFFFF];
-    let is_note = |it: &&SectionHeader| {
-        elf.shdr_strtab.get_at(it.sh_name) == Some(".note.gnu.avr.deviceinfo")
-    };
-    let note = bytes.get(elf.section_headers.iter().find(is_note)?.sh_offset as usize..)?;
+    let note = section::named(elf, ".note.gnu.avr.deviceinfo")?;
+    let note = section::contents(note, bytes)?;
     let numbers = note.get(NOTE_HEADER..)?.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
     numbers.iter().zip(LIMITS).all(|(&number, limit)| number <= limit).then_some(numbers)
 }

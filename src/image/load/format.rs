@@ -17,9 +17,7 @@ pub enum Format {
     Prg,
     /// Bytes in hex, with or without addresses.
     Dump,
-    /// Intel HEX.
     IntelHex,
-    /// Motorola S-records.
     SRecords,
     /// The MOS Technology format that a KIM-1 punches.
     PaperTape,

@@ -1,9 +1,9 @@
-//! What a program's file says of the computer that it is for.
+//! Works out from a program's file which computer it was written for.
 
 use goblin::elf::Elf;
 use goblin::elf::header::{EM_ARM, EM_AVR, EM_XTENSA};
 
-use super::{Format, dump, elf_memory, uf2};
+use super::{Format, dump, elf_memory, section, uf2};
 use crate::diagnostic::SourceFile;
 use crate::files::decode;
 
@@ -50,18 +50,14 @@ impl Home {
 fn of_elf(elf: &Elf<'_>, bytes: &[u8]) -> (Option<&'static str>, &'static [&'static str]) {
     /// On every ATmega with USART0 at address 0xC0, RAM starts at or above this address.
     const EXTENDED_IO_END: u32 = 0x100;
-    let has_section = |name| {
-        elf.section_headers
-            .iter()
-            .any(|section| elf.shdr_strtab.get_at(section.sh_name) == Some(name))
-    };
+
     match elf.header.e_machine {
         EM_AVR => match elf_memory::avr_device(elf, bytes) {
             Some([0, 0x8000, 0x100, 0x800]) => (Some("uno"), &["avr"]),
             Some([.., ram, _]) if ram >= EXTENDED_IO_END => (Some("atmega"), &["avr"]),
             _ => (None, &["avr"]),
         },
-        EM_ARM if has_section(".boot2") => (Some("rp2040"), ARM),
+        EM_ARM if section::named(elf, ".boot2").is_some() => (Some("rp2040"), ARM),
         EM_ARM => (Some("cortex-m"), ARM),
         EM_XTENSA if elf.entry >> 24 == 0x40 => (Some("esp8266"), &["xtensa"]),
         EM_XTENSA => (None, &["xtensa"]),

@@ -1,6 +1,6 @@
 //! Intel HEX: `:`, count, offset, type, data, and the checksum that brings the sum to zero.
 
-use super::record::{self, Record, big_endian, sum};
+use super::record::{self, HexRecord, big_endian, sum};
 use crate::diagnostic::{Flaw, SourceFile};
 use crate::image::{Address, Image};
 
@@ -36,7 +36,7 @@ pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
     let mut base = OffsetBase::Linear(0);
     let mut is_closed = false;
     for line in record::lines(file) {
-        let record = Record::parse(line, ":", 5)?;
+        let record = HexRecord::parse(line, ":", 5)?;
         record.verify(1, checksum)?;
         let offset = big_endian(&record.bytes[1..3]);
         let kind = record.bytes[3];
@@ -64,7 +64,10 @@ pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
                 put(base, wrapped)?;
             }
             // Another file may be concatenated after the end record.
-            (END, 0, _) => (base, earlier) = (OffsetBase::Linear(0), image.clone()),
+            (END, 0, _) => {
+                base = OffsetBase::Linear(0);
+                earlier = image.clone();
+            }
             (SEGMENT_BASE, 2, _) => base = OffsetBase::Segment(big_endian(data) << 4),
             (LINEAR_BASE, 2, _) => base = OffsetBase::Linear(big_endian(data) << 16),
             (SEGMENT_ENTRY, 4, _) => {

@@ -17,6 +17,7 @@ mod home_computers;
 mod intel;
 mod paper_tape;
 mod record;
+mod section;
 mod srecords;
 mod stabs;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! The last record has no data, and holds the number of records in place of an address.
 
-use super::record::{self, Record, big_endian, sum};
+use super::record::{self, HexRecord, big_endian, sum};
 use crate::diagnostic::{Flaw, SourceFile};
 use crate::image::Image;
 
@@ -11,7 +11,7 @@ pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
     let mut count = 0;
     let mut is_closed = false;
     for line in record::lines(file) {
-        let record = Record::parse(line, ";", 5)?;
+        let record = HexRecord::parse(line, ";", 5)?;
         let (body, checksum) = record.bytes.split_at(record.bytes.len() - 2);
         let address = big_endian(&body[1..3]);
         let data = &body[3..];

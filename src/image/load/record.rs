@@ -4,7 +4,7 @@ use crate::diagnostic::{Flaw, SourceFile, Text};
 use crate::image::{Address, Image};
 
 /// One line of a file, decoded.
-pub struct Record<'a> {
+pub struct HexRecord<'a> {
     /// The text of the record's line.
     pub text: Text<'a>,
     /// The record's decoded bytes, including the checksum.
@@ -55,12 +55,11 @@ pub fn big_endian(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u32::from(byte))
 }
 
-/// The sum of some bytes.
 pub fn sum(bytes: &[u8]) -> u32 {
     bytes.iter().copied().map(u32::from).sum()
 }
 
-impl<'a> Record<'a> {
+impl<'a> HexRecord<'a> {
     /// Decodes the hex digits after `mark`. The first byte is a length, which excludes `uncounted`
     /// of the record's bytes.
     pub fn parse(text: Text<'a>, mark: &str, uncounted: usize) -> Result<Self, Flaw> {

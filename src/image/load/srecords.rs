@@ -1,7 +1,6 @@
 //! Motorola S-records: `S`, type, count, address, data, and the complement of their sum.
 
-use super::record;
-use super::record::{Record, big_endian, sum};
+use super::record::{self, HexRecord, big_endian, sum};
 use crate::diagnostic::{Flaw, SourceFile};
 use crate::image::{Address, Image};
 
@@ -40,7 +39,7 @@ pub fn read(file: &SourceFile) -> Result<Image, Flaw> {
         let known = TYPES.iter().find(|(mark, ..)| mark.eq_ignore_ascii_case(start));
         let no_record = || line.flaw("this is not a record: it does not start with S0-S3 or S5-S9");
         let &(mark, kind, width) = known.ok_or_else(no_record)?;
-        let record = Record::parse(line, mark, 1)?;
+        let record = HexRecord::parse(line, mark, 1)?;
         if record.bytes.len() < width + 2 {
             return Err(line.flaw("this record is too short for its address and checksum"));
         }

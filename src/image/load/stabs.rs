@@ -1,8 +1,9 @@
 //! Line numbers from stabs debug data, which Debian's avr-gcc writes for a plain `-g`. Types are
 //! not read.
 
-use goblin::elf::{Elf, SectionHeader};
+use goblin::elf::Elf;
 
+use super::section;
 use crate::image::debug::{DebugInfo, LineRange, SourcePath};
 
 const ENTRY: usize = 12;
@@ -13,13 +14,8 @@ const INCLUDED_SOURCE: u8 = 0x84;
 
 /// Adds the lines of a linked ELF file's stabs to `info`.
 pub fn add_lines(elf: &Elf<'_>, bytes: &[u8], info: &mut DebugInfo) -> Option<()> {
-    let section = |name| {
-        let is_named = |it: &&SectionHeader| elf.shdr_strtab.get_at(it.sh_name) == Some(name);
-        let header = elf.section_headers.iter().find(is_named)?;
-        bytes.get(header.sh_offset as usize..)?.get(..header.sh_size as usize)
-    };
-    let entries = section(".stab")?;
-    let strings = section(".stabstr")?;
+    let entries = section::contents(section::named(elf, ".stab")?, bytes)?;
+    let strings = section::contents(section::named(elf, ".stabstr")?, bytes)?;
     let mut folder = String::new();
     let mut source = None;
     let mut function = 0;

@@ -105,6 +105,7 @@ fn a_dump_s_characters_are_not_bytes_and_its_stars_repeat() {
 fn text_that_could_be_misread_is_refused() {
     assert_refused("start: lda #0\n", "not a hex digit", 1);
     assert_refused("0200: A9 0O\n", "`O` is not a hex digit", 1);
+    assert_refused("0B3A:O100  B4 09-CD 21\n", "`O` is not a hex digit", 1);
     assert_refused("0000000 6568 6c6c\n", "swapped bytes", 1);
     assert_refused("0200 A900 8510\n", "could be an address or bytes", 1);
     assert_refused("0200: A9 00\n851060\n", "could be an address or bytes", 2);

@@ -198,7 +198,7 @@ fn number(text: &str) -> Option<i64> {
         .iter()
         .find_map(|&(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)))
         .or(text.strip_suffix('h').map(|digits| (digits, 16)))
-        // A leading zero means hex: `0100` is far more likely 0x100 than a hundred.
+        // Refuse a leading zero with no radix mark: `0100` is more likely hex than a hundred.
         .or((text.len() == 1 || !text.starts_with('0')).then_some((text, 10)))?;
     i64::from_str_radix(digits, radix).ok()?.checked_mul(sign)
 }

@@ -1,7 +1,7 @@
 //! The stub JIT back end for builds without the `jit` feature.
 
 use super::exit::Exited;
-use super::program::Program;
+use super::program::LiftedCode;
 use super::region::Region;
 use crate::cpu::Bus;
 use crate::cpu::lift::SlotValues;
@@ -15,7 +15,7 @@ impl Backend {
         None
     }
 
-    pub fn compile(&mut self, _: &[Region], _: &mut Program, _: &mut Bus) -> Option<()> {
+    pub fn compile(&mut self, _: &[Region], _: &mut LiftedCode, _: &mut Bus) -> Option<()> {
         match *self {}
     }
 

@@ -1,7 +1,8 @@
-//! Data flow in a region: which slots are worth keeping in the host's registers, which must be
-//! written back, and where the budget is tested.
+//! Data-flow analysis of a region. A *slot* is one of the guest's registers or flags. This finds
+//! which slots are worth keeping in the host's registers, which must be written back to memory, and
+//! where the cycle budget is tested.
 
-use super::region::{Node, Region, Transfer, TransferKind};
+use super::region::{ControlTransfer, Region, RegionNode, TransferKind};
 use crate::cpu::lift::{Outcome, SlotSet, Terms};
 
 /// The most cycles that compiled code runs between two tests of its budget.
@@ -49,7 +50,7 @@ fn until_stable(facts: &mut [Facts], pass: impl Fn(&mut [Facts])) {
     }
 }
 
-fn endings(node: &Node) -> impl Iterator<Item = (&Outcome, &Transfer)> {
+fn endings(node: &RegionNode) -> impl Iterator<Item = (&Outcome, &ControlTransfer)> {
     node.instruction.lifted.outcomes.iter().zip(&node.transfers)
 }
 
@@ -76,8 +77,8 @@ fn reverse_postorder(region: &Region) -> Vec<usize> {
     order
 }
 
-/// Marks the merges, and puts a test of the budget in each loop, after each call and entry, and
-/// wherever a path would otherwise grow too long.
+/// Marks the nodes where paths merge. Also places budget tests: in each loop, after each call and
+/// entry, and wherever a path would otherwise exceed [`MOST_UNCHECKED_CYCLES`].
 fn place_merges_and_tests(region: &Region, terms: &Terms, order: &[usize], facts: &mut [Facts]) {
     let mut is_reached = vec![false; facts.len()];
     let mut is_done = vec![false; facts.len()];
@@ -92,7 +93,8 @@ fn place_merges_and_tests(region: &Region, terms: &Terms, order: &[usize], facts
         is_done[index] = true;
         for transfer in &node.transfers {
             for &(_, next) in &transfer.expected {
-                facts[next].is_merge |= std::mem::replace(&mut is_reached[next], true);
+                facts[next].is_merge |= is_reached[next];
+                is_reached[next] = true;
                 facts[next].tests_budget |= is_done[next] || transfer.kind == TransferKind::Call;
                 unchecked[next] = unchecked[next].max(after);
             }
@@ -102,7 +104,7 @@ fn place_merges_and_tests(region: &Region, terms: &Terms, order: &[usize], facts
 
 /// One step of liveness analysis: which registers and flags may be read after this node, inside the
 /// region (`live`) or after an exit from it (`visible`).
-fn look_ahead(node: &Node, index: usize, terms: &Terms, facts: &mut [Facts]) {
+fn look_ahead(node: &RegionNode, index: usize, terms: &Terms, facts: &mut [Facts]) {
     let lifted = &node.instruction.lifted;
     let may_exit = lifted.may_exit || node.is_hookable || facts[index].tests_budget;
     let mut live = lifted.reads;
@@ -123,7 +125,7 @@ fn look_ahead(node: &Node, index: usize, terms: &Terms, facts: &mut [Facts]) {
 }
 
 /// Adds a node's held and dirty slots to those of its successors. A merge takes only live slots.
-fn pass_on(node: &Node, before: Facts, facts: &mut [Facts]) {
+fn pass_on(node: &RegionNode, before: Facts, facts: &mut [Facts]) {
     for (outcome, transfer) in endings(node).filter(|(_, it)| it.kind == TransferKind::Jump) {
         for &(_, next) in &transfer.expected {
             let next = &mut facts[next];

@@ -67,14 +67,17 @@ impl Jit {
         }
     }
 
-    /// Runs with the compiler's help. `None` if the interpreter is to take over for a while.
+    /// Runs compiled code where there is some. `None` if the interpreter alone is to run for a
+    /// while.
     fn run_hot(&mut self, core: &mut dyn Core, bus: &mut Bus, deadline: u64) -> Option<Stop> {
         if self.tier.is_none() {
             self.tier = Tier::new(bus, self.policy).map(Box::new);
         }
-        let outcome = self.tier.as_mut().map_or(Err(u64::MAX), |it| it.run(core, bus, deadline));
-        outcome
-            .map_err(|rest| self.rests_until = core.cost().instructions.saturating_add(rest))
-            .ok()
+        let outcome =
+            self.tier.as_mut().map_or(Err(u64::MAX), |tier| tier.run(core, bus, deadline));
+        if let Err(rest) = outcome {
+            self.rests_until = core.cost().instructions.saturating_add(rest);
+        }
+        outcome.ok()
     }
 }

@@ -1,4 +1,4 @@
-//! What a sample of the interpreter's steps shows: where code is entered, and where its jumps go.
+//! An execution profile, sampled by single-stepping: where code is entered, and where its jumps go.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +11,7 @@ const MOST_CALLS: usize = 256;
 
 /// An execution profile, keyed by code pointer.
 #[derive(Default)]
-pub struct Profile {
+pub struct ExecutionProfile {
     /// How often each instruction has run.
     counts: FxHashMap<u32, u32>,
     /// The observed targets of each computed jump, and the observed return addresses of each call.
@@ -24,7 +24,7 @@ pub struct Profile {
     calls: Vec<u32>,
 }
 
-impl Profile {
+impl ExecutionProfile {
     /// Records that the interpreter resumes at `pc`, with no known predecessor.
     pub fn resume(&mut self, pc: u32) {
         self.calls.clear();

@@ -9,12 +9,12 @@ use crate::cpu::{Bus, Core};
 use crate::image::Address;
 
 /// A lifted instruction, and where it lies.
-pub struct Instruction {
+pub struct LiftedInstruction {
     pub at: Address,
     pub lifted: Lifted,
 }
 
-impl Instruction {
+impl LiftedInstruction {
     /// The addresses at which a changed byte or a new hook invalidates this instruction.
     pub fn addresses(&self) -> impl Iterator<Item = Address> {
         (0..self.lifted.length.max(1)).map(|offset| self.at + offset)
@@ -23,11 +23,11 @@ impl Instruction {
 
 /// The instructions that have been lifted.
 #[derive(Default)]
-pub struct Program {
+pub struct LiftedCode {
     /// The expressions of all the instructions.
     pub terms: Terms,
     /// The instructions by code pointer.
-    instructions: FxHashMap<u32, Rc<Instruction>>,
+    instructions: FxHashMap<u32, Rc<LiftedInstruction>>,
     /// The value that each byte is taken to have. The bus reports a change to any of them.
     assumed: FxHashMap<Address, u8>,
     /// The bytes that changed after they were lifted. They are never assumed constant again.
@@ -37,9 +37,14 @@ pub struct Program {
     hookable: FxHashSet<Address>,
 }
 
-impl Program {
+impl LiftedCode {
     /// The instruction at a code pointer.
-    pub fn instruction(&mut self, core: &mut dyn Core, bus: &mut Bus, pc: u32) -> Rc<Instruction> {
+    pub fn instruction(
+        &mut self,
+        core: &mut dyn Core,
+        bus: &mut Bus,
+        pc: u32,
+    ) -> Rc<LiftedInstruction> {
         if let Some(known) = self.instructions.get(&pc) {
             return Rc::clone(known);
         }
@@ -47,11 +52,11 @@ impl Program {
         let bytes = std::array::from_fn(|offset| self.stable_byte(bus, at + offset as u32));
         let (Some(core), Some(_)) = (core.liftable(), bytes[0]) else {
             // Do not cache this result, as code may still be loaded at this address.
-            return Rc::new(Instruction { at, lifted: Lifted::interpreted() });
+            return Rc::new(LiftedInstruction { at, lifted: Lifted::interpreted() });
         };
         let window = CodeWindow { start: at, bytes };
         let lifted = lift(&mut self.terms, window, |recorder| core.lift(bus, pc, recorder));
-        let instruction = Rc::new(Instruction { at, lifted });
+        let instruction = Rc::new(LiftedInstruction { at, lifted });
         instruction.addresses().for_each(|at| _ = self.assume(bus, at));
         if bus.has_hook(at) {
             self.hookable.insert(at);

@@ -1,30 +1,30 @@
 //! A region: the guest code that is compiled into one host function.
 //!
-//! It is a guest's routine, with a copy of each small routine that it calls. Other calls become the
-//! host's calls. Every transfer compares the guest's real target with those that it expects, so a
-//! wrong guess about calls and returns costs only time.
+//! A region is one guest routine, with each small routine that it calls inlined. Other calls become
+//! host calls. Every jump, call and return compares its real target with the expected ones, so a
+//! wrong guess costs only time.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::profile::Profile;
-use super::program::{Instruction, Program};
+use super::profile::ExecutionProfile;
+use super::program::{LiftedCode, LiftedInstruction};
 use crate::cpu::lift::{Hint, Outcome};
 use crate::cpu::{Bus, Core};
 
-/// The most instructions in a routine that is copied into its callers. A compiler's helpers for
-/// `switch`, for its software stack and for short loops fit.
+/// The most instructions in a routine that is inlined. That is enough for a C compiler's helpers
+/// for `switch`, its software stack and short loops.
 const MOST_INLINED: usize = 40;
 /// The most instructions in a region. Register allocation time grows faster than linearly.
 const MOST_NODES: usize = 1200;
 
 /// One instruction in a region's graph. Inlining may give an instruction several nodes.
-pub struct Node {
+pub struct RegionNode {
     pub pc: u32,
-    pub instruction: Rc<Instruction>,
+    pub instruction: Rc<LiftedInstruction>,
     /// The control transfer that follows each of the instruction's outcomes.
-    pub transfers: Vec<Transfer>,
+    pub transfers: Vec<ControlTransfer>,
     /// Whether compiled code must test for a hook before this instruction.
     pub is_hookable: bool,
     /// Whether the region can be entered here.
@@ -34,7 +34,7 @@ pub struct Node {
 }
 
 /// Where control goes after one outcome of an instruction.
-pub struct Transfer {
+pub struct ControlTransfer {
     pub kind: TransferKind,
     /// The expected targets, each with its node. For a call, these are the possible return
     /// addresses.
@@ -53,7 +53,7 @@ pub enum TransferKind {
 #[derive(Default)]
 pub struct Region {
     /// The first node is the main entry.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<RegionNode>,
     /// Finds a node by its enclosing inlined call, if any, and its code pointer.
     index: FxHashMap<(Option<usize>, u32), usize>,
     /// The inlined call that each node lies in.
@@ -89,8 +89,8 @@ impl Region {
 pub struct Planner<'a> {
     pub core: &'a mut dyn Core,
     pub bus: &'a mut Bus,
-    pub program: &'a mut Program,
-    pub profile: &'a Profile,
+    pub program: &'a mut LiftedCode,
+    pub profile: &'a ExecutionProfile,
 }
 
 impl Planner<'_> {
@@ -128,14 +128,14 @@ impl Planner<'_> {
                         region.add_entry(target);
                     }
                 }
-                region.nodes[done].transfers.push(Transfer { kind, expected });
+                region.nodes[done].transfers.push(ControlTransfer { kind, expected });
             }
             done += 1;
         }
         region
     }
 
-    fn instruction(&mut self, pc: u32) -> Rc<Instruction> {
+    fn instruction(&mut self, pc: u32) -> Rc<LiftedInstruction> {
         self.program.instruction(self.core, self.bus, pc)
     }
 
@@ -149,7 +149,14 @@ impl Planner<'_> {
         region.index.insert((scope, pc), region.nodes.len());
         region.scopes.push(scope);
         let transfers = Vec::new();
-        region.nodes.push(Node { pc, instruction, transfers, is_hookable, is_entry: false, count });
+        region.nodes.push(RegionNode {
+            pc,
+            instruction,
+            transfers,
+            is_hookable,
+            is_entry: false,
+            count,
+        });
     }
 
     /// How an outcome of a node is compiled, and the scope and code pointers of what follows it.
@@ -159,7 +166,7 @@ impl Planner<'_> {
         node: usize,
         outcome: &Outcome,
     ) -> (TransferKind, Option<usize>, Vec<u32>) {
-        let Node { pc, count, .. } = region.nodes[node];
+        let RegionNode { pc, count, .. } = region.nodes[node];
         let scope = region.scopes[node];
         match (outcome.hint, self.program.terms.value(outcome.next), scope) {
             (Some(Hint::Call { back }), Some(routine), _)

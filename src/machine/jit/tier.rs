@@ -6,8 +6,8 @@
 use super::backend::Backend;
 use super::exit::{Exit, Exited};
 use super::flow::MOST_UNCHECKED_CYCLES;
-use super::profile::Profile;
-use super::program::Program;
+use super::profile::ExecutionProfile;
+use super::program::LiftedCode;
 use super::region::Planner;
 use crate::cpu::lift::{Liftable, STACK_MARK};
 use crate::cpu::{Bus, Core, Stop};
@@ -42,21 +42,21 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// The default policy. Sampling takes a fifth as long as the work that triggered it. Compiling
-    /// an instruction takes as long as interpreting about 10,000, so a run that ends just after
-    /// compiling has lost less than 3 to 1.
+    /// The default policy. A sample takes a fifth as long as the work that triggered it. Compiling
+    /// one instruction takes as long as interpreting about 10,000, so even a run that ends just
+    /// after compiling takes under three times as long as it would without the JIT.
     pub const USUAL: Self = Self { least_debt: 4_000_000, sample: 60_000, price: 6_000 };
 }
 
 /// How many instructions the interpreter should run without the JIT.
-pub type Rest = u64;
+pub type RestLength = u64;
 
 /// A core's compiled code, with all that is known about its program.
 pub struct Tier {
     policy: Policy,
     backend: Backend,
-    program: Program,
-    profile: Profile,
+    program: LiftedCode,
+    profile: ExecutionProfile,
     /// The steps that are left of the sample being taken.
     sample_left: u32,
     /// How many instructions have been compiled.
@@ -104,8 +104,8 @@ impl Tier {
         Some(Self {
             policy,
             backend: Backend::new(bus)?,
-            program: Program::default(),
-            profile: Profile::default(),
+            program: LiftedCode::default(),
+            profile: ExecutionProfile::default(),
             sample_left: 0,
             compiled: 0,
             ran_compiled: 0,
@@ -116,8 +116,14 @@ impl Tier {
         })
     }
 
-    /// Does what [`Core::run`] does, unless the interpreter alone would be faster for now.
-    pub fn run(&mut self, core: &mut dyn Core, bus: &mut Bus, deadline: u64) -> Result<Stop, Rest> {
+    /// Runs as [`Core::run`] does. If the interpreter alone would be faster for now, returns `Err`
+    /// with how long to use it.
+    pub fn run(
+        &mut self,
+        core: &mut dyn Core,
+        bus: &mut Bus,
+        deadline: u64,
+    ) -> Result<Stop, RestLength> {
         let mut steps = 0;
         let mut must_step = false;
         loop {
@@ -135,7 +141,8 @@ impl Tier {
                 self.review(core)?;
             }
             let pc = liftable(core).next_pointer();
-            if std::mem::take(&mut must_step) {
+            if must_step {
+                must_step = false;
                 self.overhead += STEP_COST;
                 if let Err(stop) = core.step(bus) {
                     return Ok(stop);
@@ -206,7 +213,7 @@ impl Tier {
 
     /// Starts a profile sample if one is due, and suspends the JIT if compiled code does not pay
     /// off.
-    fn review(&mut self, core: &dyn Core) -> Result<(), Rest> {
+    fn review(&mut self, core: &dyn Core) -> Result<(), RestLength> {
         if self.sample_left > 0 {
             return Ok(());
         }

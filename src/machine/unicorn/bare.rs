@@ -2,7 +2,7 @@
 
 use unicorn_engine::uc_error;
 
-use super::watch::{EVERYWHERE, PauseReason, UnicornEngine, pause};
+use super::state::{EVERYWHERE, PauseReason, UnicornEngine, pause};
 use crate::cpu::{Bus, Model, Trap};
 use crate::image::Address;
 
@@ -10,7 +10,7 @@ use crate::image::Address;
 const BLOCKS: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
-struct Block {
+struct CountedBlock {
     start: Address,
     size: u32,
     instructions: u32,
@@ -19,7 +19,7 @@ struct Block {
 /// Adds the callback before each block.
 pub fn add_budget(engine: &mut UnicornEngine<'_>, model: &'static Model) -> Result<(), uc_error> {
     let (first, last) = EVERYWHERE;
-    let mut blocks = vec![Block::default(); BLOCKS];
+    let mut blocks = vec![CountedBlock::default(); BLOCKS];
     engine.add_block_hook(first, last, move |engine, address, size| {
         let watch = engine.get_data_mut();
         let start = watch.bus.wrap(Address(address as u32));
@@ -32,7 +32,8 @@ pub fn add_budget(engine: &mut UnicornEngine<'_>, model: &'static Model) -> Resu
                 watch.current.at = start;
                 return pause(engine, PauseReason::Trap(Trap::UnmappedFetch(start)));
             }
-            *block = Block { start, size, instructions: count(model, &watch.bus, start, size) };
+            *block =
+                CountedBlock { start, size, instructions: count(model, &watch.bus, start, size) };
         }
         let instructions = u64::from(block.instructions);
         let Some(left) = watch.allowance.checked_sub(instructions) else {

@@ -1,13 +1,14 @@
 //! Our core and Unicorn as one machine.
 //!
-//! The host's writes go to both, and its answers come from our core. The two disagree if a run
-//! ends differently, or if anything that the host reads differs. While the pair is observed it
-//! runs in [lock step](super::lockstep), and a disagreement names the instruction that began it.
+//! The host's writes go to both emulators, and its reads are answered by our core. The two disagree
+//! if a run ends differently, or if anything that the host reads differs. While the pair is
+//! observed it runs in [lock step](super::lockstep), so that a disagreement can name the
+//! instruction that caused it.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::lockstep::{Divergence, LockstepObserver, RunResult};
+use super::lockstep::{LockstepDivergence, LockstepObserver, RunResult};
 use super::machine::{Guards, Unicorn};
 use crate::cpu::{Cost, MemoryMap, Model, Register, Trap};
 use crate::image::{Address, Image};
@@ -30,12 +31,12 @@ impl Both {
     }
 
     /// Where our core and Unicorn have diverged since the last restore, if an observer is attached.
-    pub fn divergence(&self) -> Option<Divergence> {
+    pub fn divergence(&self) -> Option<LockstepDivergence> {
         self.follower.borrow().divergence.clone()
     }
 
     fn disagreement(&self) -> Crash {
-        let Some(Divergence { mut fault, known }) = self.divergence() else {
+        let Some(LockstepDivergence { mut fault, known }) = self.divergence() else {
             return Guard::Disagreement.into();
         };
         fault.detail.push(known.map_or_else(

@@ -2,7 +2,7 @@
 
 use unicorn_engine::{Arch, Mode, RegisterARM as Arm, RegisterX86 as X86};
 
-use super::watch::UnicornEngine;
+use super::state::UnicornEngine;
 use crate::cpu::{Family, Trap, x86};
 use crate::image::Address;
 
@@ -46,26 +46,24 @@ const ARM_REGISTERS: [(&str, Arm); 16] = [
 
 const ARM_FLAGS: [(&str, u32); 4] = [("nf", 31), ("zf", 30), ("cf", 29), ("vf", 28)];
 
-/// One of Unicorn's registers.
 pub fn get(engine: &UnicornEngine<'_>, register: impl Into<i32>) -> u32 {
     engine.reg_read(register).expect("Unicorn has the register") as u32
 }
 
-/// Sets one of Unicorn's registers.
 pub fn set(engine: &mut UnicornEngine<'_>, register: impl Into<i32>, value: u32) {
     engine.reg_write(register, value.into()).expect("Unicorn has the register");
 }
 
 /// Where Unicorn keeps a register that a [`Model`] names.
 #[derive(Clone, Copy)]
-pub enum RegisterSlot {
+pub enum UnicornRegister {
     Whole(i32),
     Bit(i32, u32),
     /// FLAGS, as an 8086 shows it.
     OldFlags,
 }
 
-impl RegisterSlot {
+impl UnicornRegister {
     pub fn get(self, engine: &UnicornEngine<'_>) -> u32 {
         match self {
             Self::Whole(register) => get(engine, register),
@@ -106,12 +104,12 @@ impl Family {
     }
 
     /// Where the register with this name is kept.
-    pub fn home(self, name: &str) -> Option<RegisterSlot> {
+    pub fn home(self, name: &str) -> Option<UnicornRegister> {
         fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
             table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
         }
         let (whole, bit, flags): (_, _, i32) = match self {
-            Self::I8086 if name == "flags" => return Some(RegisterSlot::OldFlags),
+            Self::I8086 if name == "flags" => return Some(UnicornRegister::OldFlags),
             Self::I8086 | Self::I386 => (
                 find(&X86_REGISTERS, name).map(i32::from),
                 find(&X86_FLAGS, name),
@@ -122,7 +120,7 @@ impl Family {
                 (whole, find(&ARM_FLAGS, name), Arm::APSR_NZCV.into())
             }
         };
-        whole.map(RegisterSlot::Whole).or(bit.map(|bit| RegisterSlot::Bit(flags, bit)))
+        whole.map(UnicornRegister::Whole).or(bit.map(|bit| UnicornRegister::Bit(flags, bit)))
     }
 
     /// The start address to give Unicorn so that it continues from the current instruction.
@@ -217,7 +215,7 @@ impl Family {
             .filter(|&vector| self.is_x86() && vector != (0, 0))
             .ok_or(Trap::Interrupt(number))?;
         let flags = get(engine, X86::FLAGS);
-        let shown = if self == Self::I8086 { RegisterSlot::OldFlags.get(engine) } else { flags };
+        let shown = if self == Self::I8086 { UnicornRegister::OldFlags.get(engine) } else { flags };
         for value in [shown, get(engine, X86::CS), get(engine, X86::IP)] {
             push(engine, value as u16)?;
         }
@@ -244,7 +242,8 @@ pub fn physical(engine: &UnicornEngine<'_>, segment: X86, offset: u32) -> Addres
 }
 
 fn load(engine: &mut UnicornEngine<'_>, at: Address) -> Result<u16, Trap> {
-    let (bus, mut word) = (&mut engine.get_data_mut().bus, [0; 2]);
+    let bus = &mut engine.get_data_mut().bus;
+    let mut word = [0; 2];
     bus.admit_read(at, word.len())?;
     bus.peek_all(at, &mut word).map(|()| u16::from_le_bytes(word))
 }

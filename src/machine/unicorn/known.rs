@@ -60,7 +60,7 @@ impl KnownDifference {
             Self::Pushf => "the top four bits of FLAGS are set on an 8086, and not on later CPUs",
             Self::ShiftCount => "an 8086 shifts by all of CL, and later CPUs by its low five bits",
             Self::DivideError => {
-                "an 8086 has fewer quotients than later CPUs, and resumes after a divide error"
+                "an 8086 cannot give the most negative quotient, and resumes after a divide error"
             }
             Self::RepeatedDivide => "a REP prefix negates the quotient of IDIV only on an 8086",
             Self::AsciiAdjust => "AAA and AAS carry from AL into AH only on later CPUs",
@@ -91,7 +91,8 @@ pub struct Upcoming {
 impl Upcoming {
     /// The next instruction of a machine.
     pub fn of(machine: &dyn Machine) -> Self {
-        let (model, pc): (&Model, _) = (machine.model(), machine.pc());
+        let model: &Model = machine.model();
+        let pc = machine.pc();
         let bytes = machine.code_at(pc);
         let instruction = Decoder::new(16, &bytes, DecoderOptions::NO_INVALID_CHECK).decode();
         let value = |register: Register| {

@@ -1,7 +1,8 @@
 //! Stepping Unicorn after each instruction of our core, to find where they diverge.
 //!
-//! A difference that goes away again, as that of a PUSHF does at its POPF, is forgotten. The
-//! divergence that is kept is the first after which the two never agreed again.
+//! A difference that disappears again is forgotten, such as the word that PUSHF stores and POPF
+//! then pops. What is reported is the first instruction after which the two emulators never agreed
+//! again.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -23,7 +24,7 @@ pub type RunResult = Result<Event, Crash>;
 
 /// The instruction at which our core and Unicorn diverged.
 #[derive(Clone, Debug)]
-pub struct Divergence {
+pub struct LockstepDivergence {
     /// The crash report: the instruction's address, the preceding instructions, and what differed.
     pub fault: Crash,
     pub known: Option<KnownDifference>,
@@ -38,7 +39,7 @@ pub struct LockstepObserver {
     watched: Vec<Range<Address>>,
     /// How Unicorn's run ended, if it did so while our core's went on.
     pub ending: Option<RunResult>,
-    pub divergence: Option<Divergence>,
+    pub divergence: Option<LockstepDivergence>,
     ram: Vec<Range<Address>>,
     log: CrashLog,
     /// Our core's next instruction (decoded only on x86), and its current stack top.
@@ -115,7 +116,7 @@ impl LockstepObserver {
 
     fn part(&mut self, at: Address, detail: Vec<String>, known: Option<KnownDifference>) {
         let fault = Crash { detail, ..self.log.fault(Guard::Disagreement, Some(at)) };
-        self.divergence = Some(Divergence { fault, known });
+        self.divergence = Some(LockstepDivergence { fault, known });
     }
 
     fn follow(&mut self, at: Address, native: &dyn Machine) {

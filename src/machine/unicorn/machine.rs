@@ -2,13 +2,13 @@
 
 use unicorn_engine::{Context, uc_error};
 
-use super::family::RegisterSlot;
-use super::watch::{GuardState, PauseReason, UnicornEngine};
+use super::family::UnicornRegister;
+use super::state::{GuardState, PauseReason, UnicornEngine};
 use super::{bare, family, paging, repairs, watch};
-use crate::cpu::{Bus, Cost, Family, MemoryMap, Model, RegionKind, Register, Trap};
+use crate::cpu::{Cost, Family, MemoryMap, Model, RegionKind, Register, Trap};
 use crate::image::{Address, Image};
 use crate::machine::log::CrashLog;
-use crate::machine::{BuildError, Crash, Event, Guard, Machine, SharedObserver, Usage};
+use crate::machine::{BuildError, Crash, Event, Guard, Machine, SharedObserver, Usage, loaded_bus};
 
 /// The most memory that a map may have.
 const MOST_MEMORY: u64 = 64 << 20;
@@ -36,7 +36,7 @@ pub struct Unicorn {
     guards: Guards,
     engine: UnicornEngine<'static>,
     /// Where Unicorn keeps each register, indexed by [`Register`].
-    homes: Vec<RegisterSlot>,
+    homes: Vec<UnicornRegister>,
     /// The CPU state at reset.
     pristine: Context,
     /// The CPU state at the last snapshot.
@@ -71,11 +71,7 @@ impl Unicorn {
             map.zeroed = map.regions.iter().map(|region| region.range.clone()).collect();
             map.stack = None;
         }
-        let mut bus = Bus::new(map.clone(), model.address_space);
-        for (start, bytes) in image.segments() {
-            let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
-            bus.poke_all(start, bytes).map_err(does_not_fit)?;
-        }
+        let bus = loaded_bus(model, map.clone(), image)?;
 
         let (arch, mode) = family.architecture();
         let mut engine = UnicornEngine::new_with_data(arch, mode, GuardState::new(family, bus))?;
@@ -147,9 +143,9 @@ impl Unicorn {
 
     /// Lets Unicorn run until it stops, by itself or for a callback.
     fn resume(&mut self) -> Result<Option<PauseReason>, uc_error> {
-        for run in
-            self.watch().bus.take_stale_code().chunk_by(|a, b| a.0 / 256 == b.0 / 256 && a < b)
-        {
+        // Drop stale translations a range at a time, as a call for each byte would be slow.
+        let stale = self.watch().bus.take_stale_code();
+        for run in stale.chunk_by(|a, b| a.0 / 256 == b.0 / 256 && a < b) {
             self.engine.ctl_remove_cache(run[0].0.into(), u64::from(run[run.len() - 1].0) + 1)?;
         }
         let outcome = self.engine.emu_start(self.family.resume_address(&self.engine), 0, 0, 0);
@@ -235,7 +231,8 @@ impl Unicorn {
 
     /// The trap of an instruction that Unicorn refuses.
     fn undecodable(&mut self) -> Trap {
-        let (pc, mut opcode) = (self.pc(), [0; 2]);
+        let pc = self.pc();
+        let mut opcode = [0; 2];
         let length = if self.family.is_x86() { 1 } else { 2 };
         // A Cortex-M refuses a jump to an even address before it begins the instruction there.
         let has_begun = self.family.is_x86() || self.watch().current.at == pc;

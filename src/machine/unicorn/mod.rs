@@ -7,7 +7,8 @@
 //! | --- | --- |
 //! | `machine` | the [`Machine`] itself |
 //! | `family` | what differs between x86 and ARM |
-//! | `paging` | how Unicorn gets at the bus's bytes |
+//! | `pages`, `paging` | how Unicorn gets at the bus's bytes |
+//! | `state` | what the callbacks share |
 //! | `watch`, `bare` | the callbacks: all the guards, or only a budget |
 //! | `repairs` | what Unicorn itself gets wrong under those callbacks |
 //! | `both`, `lockstep`, `known` | our core beside Unicorn, where they diverge, and why |
@@ -19,8 +20,10 @@ mod known;
 mod lockstep;
 mod machine;
 
+mod pages;
 mod paging;
 mod repairs;
+mod state;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -1,12 +1,13 @@
 //! What Unicorn 2.1 gets wrong when it has callbacks, and how that is put right.
 //!
-//! Before a callback for a read or write, it rewinds some of the CPU to the instruction's start,
-//! and does not wind it on again. Each repair puts back a value that Unicorn itself had.
+//! Before a callback for a read or write, Unicorn resets part of the CPU state to what it was at
+//! the start of the instruction, and never restores it. Each repair puts back a value that Unicorn
+//! itself had computed.
 
 use unicorn_engine::{RegisterARM as Arm, RegisterX86 as X86};
 
 use super::family::{get, physical, set};
-use super::watch::{PauseReason, UnicornEngine};
+use super::state::{PauseReason, StateRepair, UnicornEngine};
 use crate::cpu::Bus;
 use crate::image::Address;
 
@@ -20,18 +21,6 @@ const REP: u8 = 0xF3;
 
 /// The progress of an IT block, in CPSR.
 const IT_STATE: u32 = 0x0600_FC00;
-
-/// A value to restore because Unicorn will corrupt it during an x86 instruction.
-#[derive(Clone, Copy)]
-pub enum StateRepair {
-    /// PUSHF and repeated instructions have already evaluated the lazy flags when Unicorn rewinds
-    /// them, which corrupts the flags.
-    FlagsAtAccess(u32),
-    /// LOOPE and LOOPNE leave the lazy flags unevaluated when CX reaches 0.
-    FlagsAfter(u32),
-    /// The IP to restore after RETF, which has already set IP when it reads CS.
-    OffsetAfter(u16),
-}
 
 /// The opcode or REP prefix of the x86 instruction at an address, if it needs a [`StateRepair`].
 #[inline]
@@ -93,15 +82,17 @@ pub fn after_a_stop(engine: &mut UnicornEngine<'_>) {
     }
 }
 
-/// Whether an x86 has run off the end of its code segment, on its way from `last` to `at`. IP
-/// wraps only when Unicorn is started again, so a free run would not repeat a stepped one.
+/// Whether an x86 has run off the end of its code segment, between the instructions at `last` and
+/// `at`. Unicorn wraps IP only when it is restarted, so it must be stopped there, or a free run
+/// would differ from a stepped one.
 #[inline]
 pub fn has_left_segment(engine: &UnicornEngine<'_>, last: Address, at: Address) -> bool {
     // A segment ends on a 16-byte boundary. That is tested first, as reading a register is slow.
     (last.0 ^ at.0) & 0x10 != 0 && get(engine, X86::EIP) > 0xFFFF
 }
 
-/// Takes an IT block's progress out of CPSR, where it would apply to the next block too.
+/// Clears the Thumb IT state that Unicorn leaves in CPSR, where it would wrongly make later
+/// instructions conditional.
 #[inline]
 pub fn clear_it_state(engine: &mut UnicornEngine<'_>) {
     let status = get(engine, Arm::CPSR);

@@ -1,33 +1,33 @@
 //! Classifies one line of a position file.
 
 use super::board::{find_board, is_gap};
-use super::table::Header;
-use crate::chess::epd;
-use crate::chess::epd::{Count, DELIMITERS, EpdError};
+use super::table::TableHeader;
+use crate::chess::epd::{self, DELIMITERS, EpdError, PerftCount};
 
 /// A line outside a PGN game.
-pub enum Line<'a> {
+pub enum LineKind<'a> {
     /// An empty line, or a spreadsheet's empty row.
     Blank,
     Comment,
-    /// A block's `id`, a rule of dashes, or words that end in a colon.
+    /// A line to skip: an `id` line, a row of dashes, or a heading that ends in a colon.
     Label,
-    Header(Box<Header>),
+    Header(Box<TableHeader>),
     /// A valid or invalid FEN: the text of the line from the board field on.
     Fen(&'a str),
     /// Counts for the position above.
-    Counts(Result<Vec<Count>, EpdError>),
-    /// The later fields of a FEN, with nothing like a board before them.
+    Counts(Result<Vec<PerftCount>, EpdError>),
+    /// A line that has a FEN's side and castling fields, or starts with `epd`, but has no
+    /// recognisable board.
     Damaged,
     /// Any other text. It is a title at the top of the file or after a blank line.
     Text,
 }
 
-impl Line<'_> {
-    pub fn of(line: &str) -> Line<'_> {
+impl LineKind<'_> {
+    pub fn of(line: &str) -> LineKind<'_> {
         let content = line.trim_matches(is_gap);
         if content.is_empty() {
-            return Line::Blank;
+            return LineKind::Blank;
         }
         // A table's first column may be headed `#`, and its rows may open with an empty cell.
         let is_first_cell = content.get(1..).is_some_and(|rest| rest.starts_with(DELIMITERS));
@@ -37,16 +37,16 @@ impl Line<'_> {
             || content.starts_with("//")
             || is_remark
         {
-            return Line::Comment;
+            return LineKind::Comment;
         }
         if let Some(board) = find_board(line) {
-            return Line::Fen(&line[board..]);
+            return LineKind::Fen(&line[board..]);
         }
-        if let Some(header) = Header::parse(line) {
-            return Line::Header(header.into());
+        if let Some(header) = TableHeader::parse(line) {
+            return LineKind::Header(header.into());
         }
         if epd::starts_count(content) {
-            return Line::Counts(epd::read_counts(epd::without_comment(content).trim_end()));
+            return LineKind::Counts(epd::read_counts(epd::without_comment(content).trim_end()));
         }
         let words: Vec<&str> = content.split(is_gap).filter(|word| !word.is_empty()).collect();
         let is_rights = |word: &str| word.chars().all(|c| "KQkq-".contains(c));
@@ -54,13 +54,13 @@ impl Line<'_> {
             || content.ends_with(':')
             || !content.contains(char::is_alphanumeric)
         {
-            Line::Label
+            LineKind::Label
         } else if words[0] == "epd"
             || words.windows(2).any(|pair| matches!(pair[0], "w" | "b") && is_rights(pair[1]))
         {
-            Line::Damaged
+            LineKind::Damaged
         } else {
-            Line::Text
+            LineKind::Text
         }
     }
 }

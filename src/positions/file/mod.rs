@@ -16,9 +16,9 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::{fmt, io};
 
-use self::line::Line;
-use self::table::Header;
-use crate::chess::epd::{Count, Epd, EpdError};
+use self::line::LineKind;
+use self::table::TableHeader;
+use crate::chess::epd::{Epd, EpdError, PerftCount};
 use crate::chess::pgn::{MainLine, PgnError};
 use crate::chess::{Position, excerpt, pgn};
 use crate::files::{FileError, TextStream, plainly};
@@ -26,7 +26,7 @@ use crate::reference::legal_moves;
 
 /// The most bytes of a line outside a PGN game.
 const LONGEST_LINE: usize = 64 << 10;
-/// The most counts that a block may give for one position.
+/// The most perft counts that the lines below one FEN may give.
 const MOST_COUNTS: usize = 256;
 
 /// A position of a file.
@@ -36,7 +36,7 @@ pub struct Record {
     /// The line number of the position's FEN, or of the move that leads to it.
     pub line: u64,
     /// The perft counts that the file gives, as depth and count, by rising depth from 1.
-    pub expected: Vec<Count>,
+    pub expected: Vec<PerftCount>,
 }
 
 /// A part of a file that cannot be read. It prints as `FILE:LINE: cause`.
@@ -45,12 +45,12 @@ pub struct BadRecord {
     pub file: String,
     /// The line number of the error; `None` if the file as a whole is at fault.
     pub line: Option<u64>,
-    pub cause: Cause,
+    pub cause: RecordError,
 }
 
 /// What is wrong with a record.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Cause {
+pub enum RecordError {
     #[error(transparent)]
     Epd(#[from] EpdError),
     #[error(transparent)]
@@ -65,7 +65,7 @@ pub enum Cause {
     ExtraCells(usize),
     #[error("the line is over the limit of 64 KiB")]
     LongLine,
-    #[error("cannot read on: {0}")]
+    #[error("cannot read the rest of the file: {0}")]
     Read(String),
     #[error("no position found; expected FEN, EPD, CSV or PGN text")]
     Empty,
@@ -129,9 +129,9 @@ pub struct Records {
     text: TextStream,
     /// Records that have been read but not yet returned: two at most.
     ready: VecDeque<Result<Record, BadRecord>>,
-    block: Block,
+    block: CountsOwner,
     game: Option<MainLine>,
-    header: Option<Box<Header>>,
+    header: Option<Box<TableHeader>>,
     /// Whether plain text would be a title here: at the top, or after a blank line.
     takes_title: bool,
     has_games: bool,
@@ -139,7 +139,7 @@ pub struct Records {
 }
 
 /// The position that counts on the next lines would belong to.
-enum Block {
+enum CountsOwner {
     None,
     Open(Record),
     /// The block's FEN was invalid, and has been reported.
@@ -152,7 +152,7 @@ impl Records {
             name,
             text,
             ready: VecDeque::new(),
-            block: Block::None,
+            block: CountsOwner::None,
             game: None,
             header: None,
             takes_title: true,
@@ -174,7 +174,10 @@ impl Records {
                     self.give(Record { position, line, expected: vec![] })
                 }
                 Some((line, Err(error))) => self.refuse(Some(line), error.into()),
-                None => (self.game, self.takes_title) = (None, false),
+                None => {
+                    self.game = None;
+                    self.takes_title = false;
+                }
             }
             return Some(());
         }
@@ -183,7 +186,8 @@ impl Records {
         let line = self.text.line();
         if pgn::starts_game(self.text.ahead()) {
             self.close_block();
-            (self.game, self.has_games) = (Some(MainLine::new(&self.text, legal_moves)), true);
+            self.game = Some(MainLine::new(&self.text, legal_moves));
+            self.has_games = true;
         } else if next == '{' && self.has_games {
             pgn::skip_comment(&mut self.text).unwrap_or_else(|e| self.refuse(Some(line), e.into()));
         } else {
@@ -194,41 +198,45 @@ impl Records {
         Some(())
     }
 
-    fn take_line(&mut self, text: &str, line: u64) -> Result<(), Cause> {
-        let kind = Line::of(text);
-        if !matches!(kind, Line::Blank | Line::Comment | Line::Counts(_)) {
+    fn take_line(&mut self, text: &str, line: u64) -> Result<(), RecordError> {
+        let kind = LineKind::of(text);
+        if !matches!(kind, LineKind::Blank | LineKind::Comment | LineKind::Counts(_)) {
             self.close_block();
         }
         if text.len() > LONGEST_LINE {
-            return Err(Cause::LongLine);
+            return Err(RecordError::LongLine);
         }
         match kind {
-            Line::Comment | Line::Label => {}
-            Line::Blank => self.takes_title = true,
-            Line::Header(header) => self.header = Some(header),
-            Line::Text if self.takes_title => {}
-            Line::Text | Line::Damaged => return Err(Cause::NoFen(excerpt(text.trim()))),
-            Line::Counts(counts) => match (&mut self.block, counts) {
-                (Block::Open(record), _) if record.expected.len() >= MOST_COUNTS => {
-                    return Err(Cause::ManyCounts);
+            LineKind::Comment | LineKind::Label => {}
+            LineKind::Blank => self.takes_title = true,
+            LineKind::Header(header) => self.header = Some(header),
+            LineKind::Text if self.takes_title => {}
+            LineKind::Text | LineKind::Damaged => {
+                return Err(RecordError::NoFen(excerpt(text.trim())));
+            }
+            LineKind::Counts(counts) => match (&mut self.block, counts) {
+                (CountsOwner::Open(record), _) if record.expected.len() >= MOST_COUNTS => {
+                    return Err(RecordError::ManyCounts);
                 }
-                (Block::Open(record), counts) => record.expected.extend(counts?),
-                (Block::Bad, _) => {}
-                (Block::None, Err(_)) if self.takes_title => {}
-                (Block::None, _) => return Err(Cause::StrayCount),
+                (CountsOwner::Open(record), counts) => record.expected.extend(counts?),
+                (CountsOwner::Bad, _) => {}
+                (CountsOwner::None, Err(_)) if self.takes_title => {}
+                (CountsOwner::None, _) => return Err(RecordError::StrayCount),
             },
-            Line::Fen(from_board) => {
-                (self.block, self.takes_title) = (Block::Bad, false);
+            LineKind::Fen(from_board) => {
+                self.block = CountsOwner::Bad;
+                self.takes_title = false;
                 let row = self.header.as_mut().and_then(|header| header.read(text));
                 let Epd { position, counts } = row.unwrap_or_else(|| Ok(from_board.parse()?))?;
-                self.block = Block::Open(Record { position, line, expected: counts });
+                self.block = CountsOwner::Open(Record { position, line, expected: counts });
             }
         }
         Ok(())
     }
 
     fn close_block(&mut self) {
-        if let Block::Open(mut record) = std::mem::replace(&mut self.block, Block::None) {
+        if let CountsOwner::Open(mut record) = std::mem::replace(&mut self.block, CountsOwner::None)
+        {
             record.expected.retain(|&(depth, _)| depth > 0);
             record.expected.sort_unstable();
             record.expected.dedup();
@@ -241,7 +249,7 @@ impl Records {
         self.ready.push_back(Ok(record));
     }
 
-    fn refuse(&mut self, line: Option<u64>, cause: Cause) {
+    fn refuse(&mut self, line: Option<u64>, cause: RecordError) {
         self.has_records = true;
         self.ready.push_back(Err(BadRecord { file: self.name.clone(), line, cause }));
     }
@@ -249,9 +257,9 @@ impl Records {
     fn finish(&mut self) {
         self.close_block();
         if let Some(error) = self.text.take_error() {
-            self.refuse(Some(self.text.line()), Cause::Read(plainly(&error)));
+            self.refuse(Some(self.text.line()), RecordError::Read(plainly(&error)));
         } else if !self.has_records {
-            self.refuse(None, Cause::Empty);
+            self.refuse(None, RecordError::Empty);
         }
     }
 }

@@ -3,23 +3,23 @@
 use crate::chess::{Bitboard, Color, Position, Role, Square};
 
 /// The side to move as a type parameter, so that code is specialised for each colour.
-pub trait Side {
+pub trait SideToMove {
     const COLOR: Color;
     /// The change in a square's number when a pawn advances.
     const UP: i32;
-    type Other: Side;
+    type Other: SideToMove;
 }
 
 pub struct White;
 pub struct Black;
 
-impl Side for White {
+impl SideToMove for White {
     const COLOR: Color = Color::White;
     const UP: i32 = 8;
     type Other = Black;
 }
 
-impl Side for Black {
+impl SideToMove for Black {
     const COLOR: Color = Color::Black;
     const UP: i32 = -8;
     type Other = White;
@@ -27,7 +27,7 @@ impl Side for Black {
 
 /// A position without its counters. A queen is both `diagonal` and `straight`.
 #[derive(Clone, Copy)]
-pub struct Board {
+pub struct PerftBoard {
     /// The pieces of the side to move.
     pub ours: Bitboard,
     pub theirs: Bitboard,
@@ -42,11 +42,11 @@ pub struct Board {
     pub en_passant: Option<Square>,
 }
 
-impl Board {
-    pub fn of(position: &Position) -> Board {
+impl PerftBoard {
+    pub fn of(position: &Position) -> PerftBoard {
         let side = position.side();
         let rights = position.castling().iter();
-        Board {
+        PerftBoard {
             ours: position.by_color(side),
             theirs: position.by_color(!side),
             pawns: position.by_role(Role::Pawn),
@@ -63,10 +63,10 @@ impl Board {
     /// The board, from the opponent's view, after a piece has moved from `from` to `to` as a
     /// `role`.
     #[inline(always)]
-    pub fn after<S: Side>(&self, from: Square, to: Square, role: Role) -> Board {
+    pub fn after<S: SideToMove>(&self, from: Square, to: Square, role: Role) -> PerftBoard {
         let arrival = Bitboard::of(to);
         let kept = !arrival.with(from);
-        let mut next = Board {
+        let mut next = PerftBoard {
             ours: self.theirs & kept,
             theirs: self.ours & kept | arrival,
             pawns: self.pawns & kept,
@@ -98,7 +98,7 @@ impl Board {
 
 /// A rank, counted from the side's own back rank.
 #[inline(always)]
-pub fn rank<S: Side>(rank: u8) -> Bitboard {
+pub fn rank<S: SideToMove>(rank: u8) -> Bitboard {
     Bitboard::rank(S::COLOR.relative_rank(rank))
 }
 
@@ -110,12 +110,12 @@ pub fn shift(squares: Bitboard, step: i32) -> Bitboard {
 
 /// What the side's pawns attack toward the a-file.
 #[inline(always)]
-pub fn west<S: Side>(pawns: Bitboard) -> Bitboard {
+pub fn west<S: SideToMove>(pawns: Bitboard) -> Bitboard {
     shift(pawns & !Bitboard::file(0), S::UP - 1)
 }
 
 /// What the side's pawns attack toward the h-file.
 #[inline(always)]
-pub fn east<S: Side>(pawns: Bitboard) -> Bitboard {
+pub fn east<S: SideToMove>(pawns: Bitboard) -> Bitboard {
     shift(pawns & !Bitboard::file(7), S::UP + 1)
 }

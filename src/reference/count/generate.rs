@@ -4,7 +4,7 @@
 //! compiled without the host's instructions.
 
 use super::Host;
-use super::board::{Board, Side, east, rank, shift, west};
+use super::board::{PerftBoard, SideToMove, east, rank, shift, west};
 use crate::chess::{Bitboard, Role, Square, Wing, attacks};
 
 /// Takes the legal moves of a position, in sets.
@@ -32,7 +32,7 @@ struct Threats {
 
 /// Gives the visitor every legal move.
 #[inline(always)]
-pub fn generate<S: Side>(host: impl Host, board: &Board, visitor: &mut impl Visitor) {
+pub fn generate<S: SideToMove>(host: impl Host, board: &PerftBoard, visitor: &mut impl Visitor) {
     let threats = threats::<S>(host, board);
     king_moves::<S>(host, board, &threats, visitor);
     let allowed = if threats.checkers.is_empty() {
@@ -50,7 +50,7 @@ pub fn generate<S: Side>(host: impl Host, board: &Board, visitor: &mut impl Visi
 }
 
 #[inline(always)]
-fn threats<S: Side>(host: impl Host, board: &Board) -> Threats {
+fn threats<S: SideToMove>(host: impl Host, board: &PerftBoard) -> Threats {
     let king = board.our_king;
     let leapers =
         attacks::pawn(S::COLOR, king) & board.pawns | attacks::knight(king) & board.knights;
@@ -79,9 +79,9 @@ fn threats<S: Side>(host: impl Host, board: &Board) -> Threats {
 }
 
 #[inline(always)]
-fn king_moves<S: Side>(
+fn king_moves<S: SideToMove>(
     host: impl Host,
-    board: &Board,
+    board: &PerftBoard,
     threats: &Threats,
     visitor: &mut impl Visitor,
 ) {
@@ -109,7 +109,7 @@ fn king_moves<S: Side>(
 
 /// The squares that the enemy attacks, with our king removed as a blocker.
 #[inline(always)]
-fn attacked<S: Side>(host: impl Host, board: &Board) -> Bitboard {
+fn attacked<S: SideToMove>(host: impl Host, board: &PerftBoard) -> Bitboard {
     let occupied = (board.ours | board.theirs).without(board.our_king);
     let pawns = board.theirs & board.pawns;
     let mut attacked =
@@ -127,8 +127,8 @@ fn attacked<S: Side>(host: impl Host, board: &Board) -> Bitboard {
 }
 
 #[inline(always)]
-fn pawn_moves<S: Side>(
-    board: &Board,
+fn pawn_moves<S: SideToMove>(
+    board: &PerftBoard,
     threats: &Threats,
     allowed: Bitboard,
     visitor: &mut impl Visitor,
@@ -160,9 +160,9 @@ fn pawn_moves<S: Side>(
 /// En passant changes three squares, so the pin masks are not enough: the king's attackers are
 /// recomputed.
 #[inline(always)]
-fn en_passant<S: Side>(
+fn en_passant<S: SideToMove>(
     host: impl Host,
-    board: &Board,
+    board: &PerftBoard,
     threats: &Threats,
     to: Square,
     visitor: &mut impl Visitor,
@@ -182,7 +182,7 @@ fn en_passant<S: Side>(
 #[inline(always)]
 fn piece_moves(
     host: impl Host,
-    board: &Board,
+    board: &PerftBoard,
     threats: &Threats,
     allowed: Bitboard,
     visitor: &mut impl Visitor,

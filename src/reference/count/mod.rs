@@ -2,7 +2,7 @@
 //!
 //! [`generate`] finds legal moves as whole sets of target squares, from pins and checks, and hands
 //! them to a visitor. On the last ply the visitor only counts the bits; above it, it makes each
-//! move on a copy of the [`Board`]. The code is compiled once for each [`Side`] to move and each
+//! move on a copy of the [`PerftBoard`]. The code is compiled once for each [`SideToMove`] and each
 //! way of finding slider attacks, which is chosen at run time. There is no hash table.
 
 mod board;
@@ -11,7 +11,7 @@ mod generate;
 mod pext;
 mod visit;
 
-use self::board::{Black, Board, Side, White};
+use self::board::{Black, PerftBoard, SideToMove, White};
 use crate::chess::{Bitboard, Color, Position, Square, attacks};
 
 /// The perft of a position in which both kings stand and the side not to move is not in check.
@@ -24,7 +24,7 @@ pub fn count(position: &Position, depth: u32) -> u64 {
 }
 
 fn count_on(host: impl Host, position: &Position, depth: u32) -> u64 {
-    let board = &Board::of(position);
+    let board = &PerftBoard::of(position);
     match (depth, position.side()) {
         (0, _) => 1,
         (_, Color::White) => host.paths::<White>(board, depth),
@@ -44,13 +44,13 @@ trait Host: Copy {
     /// The squares strictly between two that share a line.
     fn between(self, from: Square, to: Square) -> Bitboard;
     /// Calls [`visit::leaves`].
-    fn leaves<S: Side>(self, board: &Board) -> u64;
+    fn leaves<S: SideToMove>(self, board: &PerftBoard) -> u64;
     /// Calls [`visit::branches`].
-    fn branches<S: Side>(self, board: &Board, depth: u32) -> u64;
+    fn branches<S: SideToMove>(self, board: &PerftBoard, depth: u32) -> u64;
 
     /// Perft to a depth of at least 1.
     #[inline(always)]
-    fn paths<S: Side>(self, board: &Board, depth: u32) -> u64 {
+    fn paths<S: SideToMove>(self, board: &PerftBoard, depth: u32) -> u64 {
         if depth == 1 { self.leaves::<S>(board) } else { self.branches::<S>(board, depth) }
     }
 }
@@ -76,12 +76,12 @@ impl Host for Portable {
     }
 
     #[inline(never)]
-    fn leaves<S: Side>(self, board: &Board) -> u64 {
+    fn leaves<S: SideToMove>(self, board: &PerftBoard) -> u64 {
         visit::leaves::<S, _>(self, board)
     }
 
     #[inline(never)]
-    fn branches<S: Side>(self, board: &Board, depth: u32) -> u64 {
+    fn branches<S: SideToMove>(self, board: &PerftBoard, depth: u32) -> u64 {
         visit::branches::<S, _>(self, board, depth)
     }
 }

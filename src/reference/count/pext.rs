@@ -9,13 +9,13 @@ use std::arch::x86_64::_pext_u64;
 use std::array;
 use std::sync::LazyLock;
 
-use super::board::{Board, Side};
+use super::board::{PerftBoard, SideToMove};
 use super::{Host, visit};
 use crate::chess::{Bitboard, Square, attacks};
 
-static TABLES: LazyLock<Tables> = LazyLock::new(Tables::new);
+static TABLES: LazyLock<AttackTables> = LazyLock::new(AttackTables::new);
 
-struct Tables {
+struct AttackTables {
     rooks: [Slider; 64],
     bishops: [Slider; 64],
     between: Box<[[Bitboard; 64]; 64]>,
@@ -29,11 +29,11 @@ struct Slider {
     attacks: Box<[Bitboard]>,
 }
 
-impl Tables {
-    fn new() -> Tables {
+impl AttackTables {
+    fn new() -> AttackTables {
         let square = |index| Square::from_index(index).expect("a table has 64 rows");
         let between = |from| array::from_fn(|to| attacks::between(square(from), square(to)));
-        Tables {
+        AttackTables {
             rooks: array::from_fn(|from| Slider::new(square(from), attacks::rook)),
             bishops: array::from_fn(|from| Slider::new(square(from), attacks::bishop)),
             between: Box::new(array::from_fn(between)),
@@ -59,7 +59,7 @@ impl Slider {
 
 /// A token that proves the CPU supports the needed instructions, and holds the attack tables.
 #[derive(Clone, Copy)]
-pub struct Pext(&'static Tables);
+pub struct Pext(&'static AttackTables);
 
 impl Pext {
     pub fn detect() -> Option<Pext> {
@@ -94,13 +94,13 @@ impl Host for Pext {
     }
 
     #[inline(always)]
-    fn leaves<S: Side>(self, board: &Board) -> u64 {
+    fn leaves<S: SideToMove>(self, board: &PerftBoard) -> u64 {
         // SAFETY: a `Pext` exists only where the function's three features do.
         unsafe { leaves::<S>(self, board) }
     }
 
     #[inline(always)]
-    fn branches<S: Side>(self, board: &Board, depth: u32) -> u64 {
+    fn branches<S: SideToMove>(self, board: &PerftBoard, depth: u32) -> u64 {
         // SAFETY: a `Pext` exists only where the function's three features do.
         unsafe { branches::<S>(self, board, depth) }
     }
@@ -108,12 +108,12 @@ impl Host for Pext {
 
 #[inline(never)]
 #[target_feature(enable = "bmi1,bmi2,popcnt")]
-fn leaves<S: Side>(host: Pext, board: &Board) -> u64 {
+fn leaves<S: SideToMove>(host: Pext, board: &PerftBoard) -> u64 {
     visit::leaves::<S, _>(host, board)
 }
 
 #[inline(never)]
 #[target_feature(enable = "bmi1,bmi2,popcnt")]
-fn branches<S: Side>(host: Pext, board: &Board, depth: u32) -> u64 {
+fn branches<S: SideToMove>(host: Pext, board: &PerftBoard, depth: u32) -> u64 {
     visit::branches::<S, _>(host, board, depth)
 }

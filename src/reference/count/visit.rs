@@ -4,13 +4,13 @@
 use std::marker::PhantomData;
 
 use super::Host;
-use super::board::{Board, Side, shift};
+use super::board::{PerftBoard, SideToMove, shift};
 use super::generate::{Visitor, generate};
 use crate::chess::{Bitboard, Role, Square, Wing};
 
 /// The number of legal moves.
 #[inline(always)]
-pub fn leaves<S: Side, H: Host>(host: H, board: &Board) -> u64 {
+pub fn leaves<S: SideToMove, H: Host>(host: H, board: &PerftBoard) -> u64 {
     let mut tally = LeafCounter(0);
     generate::<S>(host, board, &mut tally);
     tally.0 as u64
@@ -18,7 +18,7 @@ pub fn leaves<S: Side, H: Host>(host: H, board: &Board) -> u64 {
 
 /// Perft to a depth of at least 2.
 #[inline(always)]
-pub fn branches<S: Side, H: Host>(host: H, board: &Board, depth: u32) -> u64 {
+pub fn branches<S: SideToMove, H: Host>(host: H, board: &PerftBoard, depth: u32) -> u64 {
     let mut descent = Descent { host, board, below: depth - 1, paths: 0, side: PhantomData::<S> };
     generate::<S>(host, board, &mut descent);
     descent.paths
@@ -55,20 +55,20 @@ impl Visitor for LeafCounter {
 
 struct Descent<'a, S, H> {
     host: H,
-    board: &'a Board,
+    board: &'a PerftBoard,
     below: u32,
     paths: u64,
     side: PhantomData<S>,
 }
 
-impl<S: Side, H: Host> Descent<'_, S, H> {
+impl<S: SideToMove, H: Host> Descent<'_, S, H> {
     #[inline(always)]
-    fn enter(&mut self, next: &Board) {
+    fn enter(&mut self, next: &PerftBoard) {
         self.paths += self.host.paths::<S::Other>(next, self.below);
     }
 }
 
-impl<S: Side, H: Host> Visitor for Descent<'_, S, H> {
+impl<S: SideToMove, H: Host> Visitor for Descent<'_, S, H> {
     #[inline(always)]
     fn piece(&mut self, role: Role, from: Square, targets: Bitboard) {
         let is_queen = (self.board.diagonal & self.board.straight).contains(from);

@@ -1,4 +1,5 @@
-//! One iteration of the contract's search. [`Search::score`] is the manual's `node`, line by line.
+//! One iteration of the contract's search. [`Negamax::score`] follows the pseudocode for `node` in
+//! `docs/search.md` line by line.
 
 use std::ops::ControlFlow::{self, Continue};
 
@@ -8,7 +9,7 @@ use crate::reference;
 
 /// What an iteration found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome {
+pub struct Iteration {
     /// The nodes entered, the root included.
     pub nodes: u64,
     /// The root's score, or `None` if the observer broke the search off.
@@ -25,7 +26,7 @@ pub fn iterate(
     position: &Position,
     depth: u32,
     observer: Observer<'_>,
-) -> Outcome {
+) -> Iteration {
     let root = NodeArguments {
         ply: 0,
         last: None,
@@ -33,12 +34,11 @@ pub fn iterate(
         alpha: -contract.infinity,
         beta: contract.infinity,
     };
-    let mut search = Search { contract, rules: rules.legal(), observer, nodes: 0, best: None };
+    let mut search = Negamax { contract, rules: rules.legal(), observer, nodes: 0, best: None };
     let score = search.node(position, root).continue_value();
-    Outcome { nodes: search.nodes, score, best: search.best }
+    Iteration { nodes: search.nodes, score, best: search.best }
 }
 
-/// The arguments of a node.
 #[derive(Clone, Copy)]
 struct NodeArguments {
     ply: u32,
@@ -48,7 +48,7 @@ struct NodeArguments {
     beta: i32,
 }
 
-struct Search<'a> {
+struct Negamax<'a> {
     contract: &'a Contract,
     rules: Rules,
     observer: Observer<'a>,
@@ -56,7 +56,7 @@ struct Search<'a> {
     best: Option<Move>,
 }
 
-impl Search<'_> {
+impl Negamax<'_> {
     /// Counts and scores a node, and reports its entry and its return to the observer.
     fn node(&mut self, position: &Position, call: NodeArguments) -> ControlFlow<(), i32> {
         self.nodes += 1;

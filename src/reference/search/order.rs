@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::contract::{AttackerOrder, Contract, SquareOrder};
 use crate::chess::{Move, Position, Role, Square, Wing};
 
-/// A move's place in the order. Variants and fields are compared as they are listed.
+/// A move's sort key. The derived order puts captures first, then en passant, then other moves, and
+/// compares the fields of each from left to right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MoveOrderKey {
     Capture { victim: Reverse<Role>, on: u8, attacker: Option<Role>, from: u8, becomes: Becomes },

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::negamax::Outcome;
+use super::negamax::Iteration;
 use super::{Contract, Event, Node, iterate};
 use crate::chess::{Move, Position, Rules};
 use crate::reference;
@@ -11,7 +11,7 @@ fn contract(options: &str) -> Contract {
     toml::from_str(options).unwrap()
 }
 
-fn search(options: &str, fen: &str, depth: u32) -> Outcome {
+fn search(options: &str, fen: &str, depth: u32) -> Iteration {
     iterate(
         &contract(options),
         Rules::STANDARD,
@@ -121,7 +121,7 @@ fn a_check_at_the_horizon_is_extended_and_so_finds_mate() {
 
 #[test]
 fn a_root_without_moves_is_one_node_with_no_best_move() {
-    let over = |score| Outcome { nodes: 1, score: Some(score), best: None };
+    let over = |score| Iteration { nodes: 1, score: Some(score), best: None };
     assert_eq!(search("", "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1", 3), over(-15_000));
     assert_eq!(search("", "7k/5Q2/8/8/8/8/8/4K3 b - - 0 1", 3), over(0));
 }
@@ -145,7 +145,7 @@ fn no_node_lies_past_the_ply_cap() {
 #[test]
 fn an_observer_can_break_the_search_off() {
     let found = iterate(&contract(""), Rules::STANDARD, &Position::start(), 3, &mut |_| Break(()));
-    assert_eq!(found, Outcome { nodes: 1, score: None, best: None });
+    assert_eq!(found, Iteration { nodes: 1, score: None, best: None });
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn the_worked_totals_in_the_manual_are_current() {
     let current = rows.iter().map(|row| {
         let fen = row.split('`').nth(1).unwrap();
         let cells = (1..=3).map(|depth| {
-            let Outcome { nodes, score, best } = search("", fen, depth);
+            let Iteration { nodes, score, best } = search("", fen, depth);
             format!(" {nodes}, {}, {} |", score.unwrap(), best.unwrap())
         });
         format!("| `{fen}` |{}", cells.collect::<String>())

@@ -1,8 +1,9 @@
 //! Reads the baseline entries of release 0.1.0, which hold only a cause in words and a position.
 //!
-//! The position is run again. A finding there is the recorded bug if it is of the same kind, has
-//! the wrong move and the guard that the entry names, and has not spread beyond its pattern. The
-//! words in this file are those of that release, and never change.
+//! To match such an entry, its position is run again. A finding there counts as the recorded bug if
+//! it has the same kind, has any wrong move or crash that the entry names, and fails only within
+//! the entry's pattern. The strings in this file are those that release 0.1.0 stored, so they must
+//! never change.
 
 use std::cmp::Ordering;
 

@@ -78,7 +78,7 @@ impl Baseline {
     /// Reads a JSON report or a saved suite.
     pub fn parse(text: &str) -> Result<Self, BaselineError> {
         #[derive(Deserialize)]
-        struct Report {
+        struct StoredReport {
             schema: u32,
             findings: Vec<BaselineEntry>,
             #[serde(default)]
@@ -91,8 +91,10 @@ impl Baseline {
             return Err(BaselineError::Unknown);
         }
         match serde_json::from_str(text)? {
-            Report { schema: 1, findings, accepted } => Ok(Self([findings, accepted].concat())),
-            Report { schema, .. } => Err(BaselineError::Schema(schema)),
+            StoredReport { schema: 1, findings, accepted } => {
+                Ok(Self([findings, accepted].concat()))
+            }
+            StoredReport { schema, .. } => Err(BaselineError::Schema(schema)),
         }
     }
 
@@ -100,7 +102,8 @@ impl Baseline {
         &self.0
     }
 
-    /// The indices of the entries that match a listing's finding, on whichever line.
+    /// The indices of the entries that match a finding of `listing`. Line numbers are ignored, so
+    /// that the listing may be edited.
     pub fn entries_like(&self, finding: &Finding) -> impl Iterator<Item = usize> {
         let BaselineEntry { kind, summary, .. } = finding.into();
         let is_like = move |known: &BaselineEntry| known.kind == kind && known.summary == summary;
@@ -120,7 +123,8 @@ impl Baseline {
         }
     }
 
-    /// Upgrades an entry that has no fingerprint with that of the finding that it accepted.
+    /// Gives an old entry, which has no fingerprint, the fingerprint of the finding that it
+    /// matched.
     pub fn complete(&mut self, entry: &BaselineEntry, finding: &Finding) {
         if entry.fingerprint.is_none() {
             match self.0.iter_mut().find(|known| known.is(entry)) {

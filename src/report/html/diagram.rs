@@ -82,7 +82,7 @@ impl Diagram {
             let (x, y) = corner(square);
             Mark { x, y, square, class: if map.wrong.contains(square) { "wrong" } else { "right" } }
         };
-        let caption = "Its squares: ✕ fails, ● is right".to_owned();
+        let caption = "Squares tried: ✕ fails, ● is right".to_owned();
         Self { caption, marks: map.tried.map(mark).collect(), ..Self::default() }
     }
 

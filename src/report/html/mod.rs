@@ -70,7 +70,6 @@ pub fn is_own(start: &str) -> bool {
     start.contains("<p class=\"job\">retroperft ")
 }
 
-/// The page's HTML.
 pub fn render(page: &Page<'_>) -> askama::Result<String> {
     let accepted = page
         .accepted

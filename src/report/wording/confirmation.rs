@@ -1,9 +1,46 @@
-//! The words for how a finding was confirmed by playing the program.
+//! The words for how playing the program confirmed a finding, or why it did not.
 
 use super::Note;
 use crate::chess::spaced;
 use crate::engine::{Keys, Method};
-use crate::finding::{Confirmation, Finding};
+use crate::finding::{Confirmation, Doubt, Finding};
+
+/// Why a failure is in doubt, in words that follow "as".
+pub fn doubt(doubt: Doubt) -> String {
+    match doubt {
+        Doubt::RightWhenPlayed(position) => {
+            return format!(
+                "the program is right when it reaches {position} by play, and wrong when that \
+                 position is written into its memory"
+            );
+        }
+        Doubt::SetUpUnproved => {
+            "no game from the start shows it, and positions written into memory do not all \
+             behave as they do when reached by play"
+        }
+        Doubt::ListContradicted => {
+            "the program handles that move correctly in play, so we may misread its move list"
+        }
+        Doubt::ListDiscredited => {
+            "it shows only in the program's move list, which disagrees with its play elsewhere"
+        }
+        Doubt::OnlyInList => {
+            "it shows only in the program's move list, which we may misread or the program may \
+             filter later"
+        }
+        Doubt::OnlyInSearch => {
+            "the program makes the move wrongly in its search, but was never seen to play it"
+        }
+        Doubt::CutOff => "the move may be missing only because the search has found a mate",
+        Doubt::BesideDoubts => {
+            "its game began from a position written into memory, and other failures are in doubt"
+        }
+        Doubt::NotPlayedInto => {
+            "it shows neither in a game nor after moves that the program made itself"
+        }
+    }
+    .to_owned()
+}
 
 pub fn notes(finding: &Finding) -> Vec<Note> {
     let seen = |words: String| ("seen", vec![words]);
@@ -17,9 +54,11 @@ pub fn notes(finding: &Finding) -> Vec<Note> {
             vec![seen(format!("in a game from the start: {}", spaced(line))), keys]
         }
         Some(Confirmation::Method(Method::Lists)) => {
-            vec![seen("in the generator's list too".to_owned())]
+            vec![seen("also in the move generator's list".to_owned())]
         }
-        Some(Confirmation::Method(Method::Typed)) => vec![seen("in a typed move too".to_owned())],
+        Some(Confirmation::Method(Method::Typed)) => {
+            vec![seen("also when the move is typed at the program".to_owned())]
+        }
         Some(Confirmation::Method(Method::Replies)) => {
             vec![seen("in the program's own play too, where its move is forced".to_owned())]
         }

@@ -102,13 +102,14 @@ pub fn lines(diagnosis: &Diagnosis, witness: &Failure, rules: Rules) -> Vec<Stri
              if it has levels, have `--keys` choose one that looks further ahead"
         ),
         Diagnosis::Crowd => {
-            "it is right with any one piece fewer, so a list may be too short".to_owned()
+            "it is right if any one piece is removed, so a move or piece list may be too short"
+                .to_owned()
         }
         Diagnosis::Undecided { is_first } => {
             let unmake =
                 if *is_first { "" } else { "an unmake that does not restore everything, " };
             format!(
-                "no list below it is wrong when asked for, and no experiment found the cause;\n\
+                "the count is wrong, but every move list in its tree is right when asked for;\n\
                  possible causes: {unmake}code that only perft uses, or other state that it keeps"
             )
         }

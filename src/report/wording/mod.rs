@@ -8,7 +8,11 @@ mod repair;
 mod search;
 mod topic;
 
-pub use self::repair::{pass, repair};
+pub use self::{
+    confirmation::doubt,
+    repair::{pass, repair},
+};
+use super::text::and_more;
 use crate::chess::{Position, Rules};
 use crate::finding::{Failure, Finding, Foul, Mismatch, Observation, SecondOpinion};
 use crate::reference::reason_against;
@@ -36,7 +40,7 @@ pub fn summary(finding: &Finding) -> String {
         }
         Observation::Misprint { misprint, .. } => misprint.summary.clone(),
         Observation::Unplayable { has_misprints: false, .. } => {
-            "does not play correctly, although its columns agree".to_owned()
+            "does not play correctly, although its bytes match its source".to_owned()
         }
         Observation::Unplayable { is_exhausted: true, .. } => {
             "no combination of these readings plays correctly".to_owned()
@@ -47,7 +51,7 @@ pub fn summary(finding: &Finding) -> String {
     }
 }
 
-/// A finding's key in a few words.
+/// A finding's cause in a few words: its topic, and then any instruction and pattern.
 pub fn cause(finding: &Finding) -> String {
     let detail = match &finding.observation {
         Observation::Misprint { misprint, .. } => Some(misprint.diagnostic.message.clone()),
@@ -125,14 +129,13 @@ fn observation(finding: &Finding) -> Vec<Note> {
             ]
         }
         Observation::EarlyCrash => {
-            vec![("when", vec!["before the work that is traced".to_owned()])]
+            vec![("when", vec!["before the call that was to be traced".to_owned()])]
         }
         Observation::Game { round, also, .. } => {
             let game = finding.position.map(|at| format!("{round}, at move {}", at.fullmove()));
             let others =
                 also.iter().take(GAMES_SHOWN).map(|(round, at)| format!("game {round}: {at}"));
-            let more = (also.len() > GAMES_SHOWN)
-                .then(|| format!("and {} more", also.len() - GAMES_SHOWN));
+            let more = and_more(also.len(), GAMES_SHOWN);
             vec![("game", Vec::from_iter(game)), ("also in", others.chain(more).collect())]
         }
         Observation::Misprint { misprint, plays } => vec![

@@ -4,9 +4,12 @@ use crate::chess::{Move, Piece, Position, Rules, Square, spaced};
 use crate::engine::Content;
 use crate::finding::{Discrepancy, Failure, Field, Miscount, Stage, Symptom, Wrong};
 use crate::reference::{MoveKind, piece_name, reason_against};
+use crate::report::text::and_more;
 
 /// The most moves that a sentence names.
 const MOVES_NAMED: usize = 12;
+/// The most wrong squares that a sentence names. One move changes two.
+const SQUARES_NAMED: usize = 2;
 
 pub fn field_name(field: Field) -> &'static str {
     match field {
@@ -121,13 +124,10 @@ fn details(discrepancy: &Discrepancy) -> String {
     let square = |square: Option<Square>| square.map_or("none".into(), |square| square.to_string());
     match discrepancy {
         Discrepancy::Board(squares) => {
-            let shown = squares.iter().take(2);
-            let shown = shown.map(|&(at, held, right)| {
+            let shown = squares.iter().take(SQUARES_NAMED).map(|&(at, held, right)| {
                 format!("{at} holds {}, not {}", piece(held), piece(right))
             });
-            let more = squares.len().saturating_sub(2);
-            let rest = (more > 0).then(|| format!("and {more} more"));
-            shown.chain(rest).collect::<Vec<_>>().join("; ")
+            shown.chain(and_more(squares.len(), SQUARES_NAMED)).collect::<Vec<_>>().join("; ")
         }
         Discrepancy::Side(held) => format!("{held}, not {}", !*held),
         Discrepancy::Castling { held, right } => format!("{held}, not {right}"),

@@ -10,7 +10,8 @@ use crate::finding::{
 use crate::reference::{MoveKind, Obstacle};
 
 /// The pattern in one line, such as "pawns on files c, e and g, attacking toward the a-file, either
-/// colour". It does not call a colour correct if that colour fails in the bug's `other` symptoms.
+/// colour". `other` holds the bug's other symptoms: if they involve the other colour, the line does
+/// not say "white only" or "black only".
 pub fn headline(study: &Study, other: &[Failure]) -> String {
     let Study { experiments, pattern, .. } = study;
     let mut text =
@@ -116,7 +117,8 @@ fn is_castling(study: &Study) -> bool {
     study.experiments.kind == MoveKind::Castling && !study.experiments.is_attacker
 }
 
-/// The wings on which castling fails. `Err` names the wing if only one could be tried.
+/// The wings on which castling fails. It is `Err` with the failing wing if the other wing could not
+/// be tried.
 fn wing(study: &Study) -> Result<&'static str, &'static str> {
     let is_short = |trial: &Trial| trial.to.file() > trial.from.file();
     let fails_short = study.failing().any(is_short);
@@ -181,7 +183,7 @@ pub fn lines(study: &Study, other: &[Failure]) -> Vec<String> {
     let mut lines = vec![headline(study, other)];
     let mut remarks = if other.is_empty() { right_places(study) } else { Vec::new() };
     if study.failing().any(|trial| !trial.case.path.is_empty()) {
-        remarks.insert(0, "this is the first move of the line".to_owned());
+        remarks.insert(0, "the pattern describes the first move of the line".to_owned());
     }
     remarks.extend(other_pieces(study));
     remarks.extend(untried(study));
@@ -192,7 +194,9 @@ pub fn lines(study: &Study, other: &[Failure]) -> Vec<String> {
         0 => format!("{failing} of {} placements tried fail", trials.len()),
         passing => format!("{failing} such placements fail and {passing} pass"),
     });
-    remarks.extend((!other.is_empty()).then(|| "only the first symptom was tried".to_owned()));
+    remarks.extend(
+        (!other.is_empty()).then(|| "only the bug's first symptom was tested this way".to_owned()),
+    );
     lines.push(format!("({})", remarks.join("; ")));
     let FreshTrials { inside, failing_inside, passing_outside } = study.fresh;
     if inside > 0 {
@@ -206,7 +210,8 @@ pub fn lines(study: &Study, other: &[Failure]) -> Vec<String> {
     lines
 }
 
-/// The files and ranks that were tried with all else as in the pattern, and passed.
+/// Remarks such as "files a and h are right", for the files and ranks on which the pattern's move
+/// passed.
 fn right_places(study: &Study) -> Vec<String> {
     let mut remarks = Vec::new();
     for (index, (feature, wrong)) in study.pattern.0.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Printing and typing.
+//! BASIC's console output and keyboard input.
 
 use super::notation::leading_number;
 use super::using::next_field;
@@ -57,7 +57,6 @@ impl Cpu<'_> {
         Stop::Halted
     }
 
-    /// Ends the program.
     #[cold]
     pub(in crate::cpu::basic) fn end(&mut self) -> Stop {
         self.bus.console().is_waiting = false;

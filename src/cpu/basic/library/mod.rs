@@ -97,7 +97,6 @@ pub enum Function {
     EndFormat,
     /// The key that is pressed, or an empty string.
     Key,
-    /// Waits for a key.
     WaitForKey,
     /// Waits for a key, and leaves it to be read.
     Sleep,

@@ -36,7 +36,8 @@ fn digits_of(value: f64, most: usize) -> (String, i32) {
     (mantissa.replace('.', "").trim_end_matches('0').to_owned(), exponent.parse().unwrap_or(0))
 }
 
-/// Digits with their point in its place, and no zero before it.
+/// Inserts the decimal point among significant digits whose first has the power of ten `exponent`.
+/// A fraction gets no leading zero.
 fn with_point(digits: &str, exponent: i32) -> String {
     match usize::try_from(exponent + 1) {
         Err(_) => format!(".{}{digits}", "0".repeat(exponent.unsigned_abs() as usize - 1)),

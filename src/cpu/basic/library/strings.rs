@@ -1,4 +1,4 @@
-//! Strings.
+//! BASIC's string functions and string assignment.
 
 use std::cmp::Ordering;
 
@@ -58,8 +58,8 @@ impl Cpu<'_> {
         Ok(Cell::pair(at, 0))
     }
 
-    /// Compares two strings. A board of strings makes this the commonest function, so short ones
-    /// are not copied.
+    /// Compares two strings. Short ones are not copied, since this is the commonest function in a
+    /// program that keeps its board as strings.
     fn order(&self, left: Cell, right: Cell) -> Result<Ordering, Stop> {
         let left_first = self.read(left.low())?.0.to_le_bytes();
         let right_first = self.read(right.low())?.0.to_le_bytes();
@@ -69,7 +69,7 @@ impl Cpu<'_> {
         })
     }
 
-    /// Makes a string the result of an instruction.
+    /// Stores a function's string result at the instruction's operand, and returns a pointer to it.
     pub(super) fn give(&mut self, instruction: &Instruction, text: &[u8]) -> Result<Cell, Stop> {
         let at = self.address(&instruction.operand)?;
         self.store_string(at, text)

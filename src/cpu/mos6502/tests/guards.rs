@@ -4,8 +4,7 @@ use super::super::MOS_6502;
 use super::encode;
 use crate::cpu::{Device, MemoryMap, Region, RegionKind, Trap};
 use crate::image::{Address, Image};
-use crate::machine;
-use crate::machine::{Emulator, Event, Guard, Machine};
+use crate::machine::{self, Emulator, Event, Guard, Machine};
 
 const ROM: u32 = 0x1000;
 const TIMER: u16 = 0x1704;

@@ -19,11 +19,8 @@ use crate::cpu::{Encoder, Scope, Value};
 use crate::diagnostic::{Flaw, Text};
 use crate::expr::Syntax;
 
-/// The encoder of the 8086 and 8088.
 pub static I8086: Nasm = Nasm(Generation::I8086);
-/// The encoder of the 80186 and 80188.
 pub static I80186: Nasm = Nasm(Generation::I80186);
-/// The encoder of the 386 and 486.
 pub static I386: Nasm = Nasm(Generation::I386);
 
 /// Encodes the instructions of one generation and those before it.
@@ -227,14 +224,15 @@ fn lengthened(shortest: Instruction, at: Placement) -> impl Iterator<Item = Inst
     }))
 }
 
-/// Branch targets are kept relative, so every instruction is encoded at address 0.
+/// Encodes an instruction at address 0, which is enough because branch targets are kept relative.
 fn bytes_of(instruction: Instruction) -> Option<Vec<u8>> {
     let mut encoder = iced_x86::Encoder::new(16);
     encoder.encode(&instruction, 0).ok()?;
     Some(encoder.take_buffer())
 }
 
-/// Before the 386 a conditional jump is short, so a long one is its opposite over a near jump.
+/// Encodes a conditional jump that is out of short range. Before the 386, that takes the opposite
+/// condition jumping over a near JMP.
 fn long_branch(code: Code, target: Value, at: Placement) -> Option<Vec<u8>> {
     const SHORT: u64 = 2;
     const NEAR: u64 = 3;

@@ -205,7 +205,8 @@ fn added_registers<'a>(sum: &Expr<'a>, found: &mut Vec<(Register, Text<'a>)>) {
     }
 }
 
-/// A value's number, if it fits in `bits`. So that `~0x80` fits a byte, it may be as low as -256.
+/// A value's number, or an error if it does not fit in `bits`. A byte may be as low as -256, so
+/// that `~0x80` fits.
 pub fn sized(value: Value, bits: u32, text: Text<'_>) -> Result<i64, Flaw> {
     if !value.is_known || matches!(value.number >> bits, 0 | -1) {
         return Ok(value.number);

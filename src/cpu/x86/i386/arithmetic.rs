@@ -129,7 +129,8 @@ impl Execution<'_> {
         }
     }
 
-    /// BT, BTS, BTR or BTC. In memory, a register's bit number reaches beyond the operand.
+    /// BT, BTS, BTR or BTC. With a memory operand, a bit number in a register may select a bit
+    /// outside the addressed word.
     pub fn test_bit(&mut self, change: Option<fn(u32, u32) -> u32>) -> Result<(), Trap> {
         let size = self.size(0);
         let number = self.get(1)?;

@@ -15,7 +15,7 @@ use crate::cpu::{Flow, Instruction, RegisterInfo};
 const WIDE: [&str; 8] = ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp", "esp"];
 const SEGMENTS: [&str; 2] = ["fs", "gs"];
 
-/// The 8086's registers, of which the first eight are now the low halves of wider ones.
+/// The 386's registers: its eight 32-bit ones, then the 8086's, then FS and GS.
 pub static REGISTERS: [RegisterInfo; WIDE.len() + SEGMENTS.len() + NARROW.len()] = {
     let mut registers = [RegisterInfo::new("", 0); _];
     let mut index = 0;

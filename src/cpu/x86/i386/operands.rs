@@ -38,7 +38,6 @@ impl OperandSize {
     }
 }
 
-/// Where an operand is.
 #[derive(Clone, Copy)]
 pub enum OperandLocation {
     Register(Register),

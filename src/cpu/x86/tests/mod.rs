@@ -10,8 +10,7 @@ mod vectors;
 use crate::asm::assemble_text;
 use crate::cpu::{Device, MemoryMap, Model, Region, RegionKind};
 use crate::image::{Address, Image};
-use crate::machine;
-use crate::machine::{Emulator, Event, Machine};
+use crate::machine::{self, Emulator, Event, Machine};
 
 /// A program in a small machine. It lies in the first 256 bytes, which are RAM as a boot sector's
 /// are. More RAM follows, unwritten, with a stack of 32 bytes below 200h. ROM is at 300h.

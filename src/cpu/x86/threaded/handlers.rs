@@ -140,7 +140,6 @@ pub fn shift<const SHIFT: usize, W: Size>(cpu: &mut Cpu, run: &mut Run<'_>, ops:
     });
 }
 
-/// MOV.
 pub fn mov<W: Size, D: Destination, S: Source>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     proceed(cpu, run, ops, |cpu, bus, op| D::set::<W>(cpu, bus, op, S::get::<W>(cpu, bus, op)?));
 }
@@ -155,14 +154,12 @@ pub fn xchg<W: Size, D: Destination>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op
     });
 }
 
-/// LEA.
 pub fn lea(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     proceed(cpu, run, ops, |cpu, bus, op| {
         Register::<0>::set::<Word>(cpu, bus, op, op.memory.offset(&cpu.registers))
     });
 }
 
-/// XLAT.
 pub fn xlat(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     proceed(cpu, run, ops, |cpu, bus, op| {
         let al = cpu.registers.get(Byte::WIDTH, Reg::Ax);
@@ -206,7 +203,6 @@ pub fn movs<W: Size>(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     });
 }
 
-/// CBW.
 pub fn cbw(cpu: &mut Cpu, run: &mut Run<'_>, ops: &[Op]) {
     proceed(cpu, run, ops, |cpu, _, _| {
         let al = cpu.registers.get(Byte::WIDTH, Reg::Ax);

@@ -5,9 +5,9 @@
 //! which the compiler turns into a jump. Clocks and instructions are counted, and the deadline
 //! looked at, only where control leaves a block.
 //!
-//! When a write or a hook touches translated code, all blocks are forgotten. A byte to which
-//! that keeps happening, such as an operand that its program rewrites, is left out of blocks
-//! for a while, and its instruction is stepped.
+//! When a write or a hook touches translated code, all blocks are dropped. If that keeps happening
+//! at one byte, such as an operand that the program rewrites, its instruction is left out of blocks
+//! for a while and single-stepped.
 
 mod handlers;
 mod op;

@@ -32,7 +32,8 @@ pub struct Op {
 impl Op {
     /// An op with no operands and no length.
     pub fn bare(handler: Handler, ip: u16, tally: Tally) -> Self {
-        let (registers, memory) = ([Reg::Zero; 2], Memory::at(Segment::Ds, Reg::Zero));
+        let registers = [Reg::Zero; 2];
+        let memory = Memory::at(Segment::Ds, Reg::Zero);
         Self { handler, registers, memory, immediate: 0, ip, next_ip: ip, tally }
     }
 }

@@ -9,7 +9,6 @@ use crate::cpu::x86::registers::{Reg, Segment, Width};
 use crate::cpu::x86::state::Cpu;
 use crate::image::Address;
 
-/// An operand size.
 pub trait Size {
     const WIDTH: Width;
 
@@ -94,7 +93,6 @@ impl Source for Immediate {
     }
 }
 
-/// The operand in memory.
 pub struct InMemory;
 
 impl InMemory {
@@ -129,7 +127,6 @@ pub fn push(cpu: &mut Cpu, bus: &mut Bus, value: u16) -> Option<()> {
     Some(())
 }
 
-/// Pops a word.
 #[inline(always)]
 pub fn pop(cpu: &mut Cpu, bus: &Bus) -> Option<u16> {
     let value = Word::load(bus, cpu.registers.physical(Segment::Ss, cpu.registers.word(Reg::Sp)))?;

@@ -70,9 +70,9 @@ trait HandlerFamily {
     fn handler<W: Size, D: Destination, S: Source>() -> Handler;
 }
 
-struct Move;
+struct Mov;
 
-impl HandlerFamily for Move {
+impl HandlerFamily for Mov {
     fn handler<W: Size, D: Destination, S: Source>() -> Handler {
         handlers::mov::<W, D, S>
     }
@@ -127,7 +127,7 @@ fn handler<W: Size>(decoded: &Decoded) -> Option<Handler> {
         Operation::String(Primitive::Stos) if decoded.repeat.is_none() => handlers::stos::<W>,
         Operation::String(Primitive::Movs) if decoded.repeat.is_none() => handlers::movs::<W>,
         Operation::Other(mnemonic) => match (mnemonic, first) {
-            (Mnemonic::Mov, _) => form::<Move, W>(decoded)?,
+            (Mnemonic::Mov, _) => form::<Mov, W>(decoded)?,
             (Mnemonic::Xchg, Operand::Register(_)) => handlers::xchg::<W, Register<0>>,
             (Mnemonic::Xchg, Operand::Memory(_)) => handlers::xchg::<W, InMemory>,
             (Mnemonic::Lea, _) => handlers::lea,

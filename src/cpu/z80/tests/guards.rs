@@ -4,8 +4,7 @@ use super::syntax::encode;
 use crate::cpu::z80::Z80;
 use crate::cpu::{Device, MemoryMap, Region, RegionKind, Trap};
 use crate::image::{Address, Image};
-use crate::machine;
-use crate::machine::{Emulator, Event, Guard, Machine};
+use crate::machine::{self, Emulator, Event, Guard, Machine};
 
 /// A machine with 256 bytes of ROM at 0 and 256 of RAM at 8000h, about to run `lines`.
 fn calling(lines: &[&str]) -> Box<dyn Machine> {

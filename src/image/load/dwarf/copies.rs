@@ -1,18 +1,19 @@
-//! The copies that an optimiser makes of a line, as when it unrolls a loop.
+//! Finds the copies that an optimiser has made of a source line, as when it unrolls a loop, so that
+//! a hook on the line can cover them all.
 
 use std::collections::BTreeMap;
 
 use gimli::{ColumnType, LineRow};
 
-use super::{Unit, text};
+use super::{DwarfUnit, text};
 use crate::image::debug::{DebugInfo, LineRun};
 
 /// A source file's index in [`DebugInfo::sources`], and a line number.
-type LineKey = (usize, usize);
+type FileAndLine = (usize, usize);
 
 /// Records in `info` where each line's copies start, from a compilation unit's line table.
 pub fn read(
-    unit: Unit<'_, '_>,
+    unit: DwarfUnit<'_, '_>,
     rows: &[LineRow],
     sources: &[Option<usize>],
     info: &mut DebugInfo,
@@ -40,7 +41,7 @@ fn column(row: &LineRow) -> u64 {
 
 /// Groups consecutive line-table rows by source line. A row with no line does not end a group.
 fn runs<'r>(rows: impl Iterator<Item = &'r LineRow>, sources: &[Option<usize>]) -> Vec<LineRun> {
-    let line = |row: &LineRow| -> Option<LineKey> {
+    let line = |row: &LineRow| -> Option<FileAndLine> {
         let source = (*sources.get(row.file_index() as usize)?).filter(|_| !row.end_sequence())?;
         Some((source, row.line()?.get() as usize))
     };
@@ -64,7 +65,7 @@ fn first_statements(runs: Vec<LineRun>) -> Vec<LineRun> {
     });
     // For each line: its leftmost statement column, and how many marks the first run has at that
     // column.
-    let mut first: BTreeMap<LineKey, (u64, usize)> = BTreeMap::new();
+    let mut first: BTreeMap<FileAndLine, (u64, usize)> = BTreeMap::new();
     for (line, marks) in groups.clone() {
         let shape = (marks[0].1, marks.len());
         let known = first.entry(line).or_insert(shape);

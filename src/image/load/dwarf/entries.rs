@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use gimli::{AttributeValue, DwAt, DwTag, constants as dw};
 use goblin::elf::header::EM_AVR;
 
-use super::{ElfFacts, Slice, Unit, lines, storage, text};
+use super::{DwarfUnit, ElfFacts, Slice, lines, storage, text};
 use crate::image::Address;
 use crate::image::debug::{
     Block, DebugInfo, Function, LineRange, Member, Storage, Type, TypeId, Variable,
 };
 
-/// The longest chain of entries that refer to their origin, as an inlined copy does to a definition
-/// and that to a declaration.
+/// The most links to follow from an entry to its origin. An inlined copy links to its definition,
+/// and that to its declaration; only a damaged file has a long chain.
 const MOST_ORIGINS: usize = 8;
 
 /// The entries whose names qualify those of their children in C++.
@@ -22,7 +22,7 @@ const SCOPES: [DwTag; 4] =
 /// A DWARF entry, with its compilation unit.
 #[derive(Clone, Copy)]
 struct DwarfEntry<'e, 'a> {
-    unit: Unit<'e, 'a>,
+    unit: DwarfUnit<'e, 'a>,
     raw: &'e gimli::DebuggingInformationEntry<Slice<'a>>,
 }
 
@@ -168,7 +168,7 @@ impl EntryReader {
         }
     }
 
-    pub fn read_unit(&mut self, unit: Unit<'_, '_>) -> gimli::Result<()> {
+    pub fn read_unit(&mut self, unit: DwarfUnit<'_, '_>) -> gimli::Result<()> {
         let sources = lines::read(unit, self.target, &mut self.info)?;
         let mut above: Vec<Parent> = Vec::new();
         let mut entries = unit.entries();

@@ -1,11 +1,11 @@
 //! Reads the DWARF line table of a compilation unit.
 
-use super::{ElfFacts, Unit, copies, text};
+use super::{DwarfUnit, ElfFacts, copies, text};
 use crate::image::debug::{DebugInfo, LineRange, SourcePath};
 
 /// Adds the unit's lines to `info`, and gives the source that each of its file numbers means.
 pub fn read(
-    unit: Unit<'_, '_>,
+    unit: DwarfUnit<'_, '_>,
     target: ElfFacts,
     info: &mut DebugInfo,
 ) -> gimli::Result<Vec<Option<usize>>> {

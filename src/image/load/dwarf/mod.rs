@@ -6,14 +6,15 @@ mod lines;
 mod storage;
 
 use gimli::{EndianSlice, LittleEndian, SectionId};
+use goblin::elf::Elf;
 use goblin::elf::section_header::SHF_COMPRESSED;
-use goblin::elf::{Elf, SectionHeader};
 
+use super::section;
 use crate::image::debug::{Absence, DebugInfo};
 
 /// A slice of DWARF data. Every supported CPU is little-endian.
 type Slice<'a> = EndianSlice<'a, LittleEndian>;
-type Unit<'u, 'a> = gimli::UnitRef<'u, Slice<'a>>;
+type DwarfUnit<'u, 'a> = gimli::UnitRef<'u, Slice<'a>>;
 
 /// The facts from the ELF file that are needed to interpret its DWARF.
 #[derive(Clone, Copy)]
@@ -33,10 +34,7 @@ impl ElfFacts {
 
 /// The debug information of an ELF file, and the constants of its enumerations.
 pub fn read(elf: &Elf<'_>, bytes: &[u8]) -> Result<(DebugInfo, Vec<(String, i64)>), Absence> {
-    let header = |name: &str| {
-        let is_named = |it: &&SectionHeader| elf.shdr_strtab.get_at(it.sh_name) == Some(name);
-        elf.section_headers.iter().find(is_named)
-    };
+    let header = |name: &str| section::named(elf, name);
     let stabs = header(".stab").map(|_| Absence::Stabs);
     match header(".debug_info") {
         Some(info) if info.sh_flags & u64::from(SHF_COMPRESSED) != 0 => Err(Absence::Compressed),
@@ -45,9 +43,8 @@ pub fn read(elf: &Elf<'_>, bytes: &[u8]) -> Result<(DebugInfo, Vec<(String, i64)
         None => Err(stabs.clone().unwrap_or(Absence::NotAskedFor)),
     }?;
     let section = |id: SectionId| {
-        let data = header(id.name()).map_or(Some(&[][..]), |section| {
-            bytes.get(section.sh_offset as usize..)?.get(..section.sh_size as usize)
-        });
+        let data =
+            header(id.name()).map_or(Some(&[][..]), |header| section::contents(header, bytes));
         let cut_short = || Absence::Damaged(format!("{} is cut short", id.name()));
         data.map(|data| Slice::new(data, LittleEndian)).ok_or_else(cut_short)
     };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gimli::{AttributeValue, CfaRule, CieOrFde, Expression, Operation, UnwindSection};
 use goblin::elf::header::{EM_ARM, EM_AVR, EM_XTENSA};
 
-use super::{ElfFacts, Slice, Unit};
+use super::{DwarfUnit, ElfFacts, Slice};
 use crate::image::Address;
 use crate::image::debug::{Storage, Variable};
 
@@ -41,7 +41,7 @@ impl ElfFacts {
 
 /// Where the attribute `location` puts a value, over each range of code.
 pub fn read<'a>(
-    unit: Unit<'_, 'a>,
+    unit: DwarfUnit<'_, 'a>,
     target: ElfFacts,
     location: AttributeValue<Slice<'a>>,
 ) -> gimli::Result<Vec<(Range<u32>, Storage)>> {
@@ -62,7 +62,7 @@ pub fn read<'a>(
 /// The storage that a location expression names, if it is no more than a register or an address
 /// plus an offset.
 fn evaluate(
-    unit: Unit<'_, '_>,
+    unit: DwarfUnit<'_, '_>,
     target: ElfFacts,
     expression: Expression<Slice<'_>>,
 ) -> Option<Storage> {

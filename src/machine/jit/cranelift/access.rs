@@ -5,13 +5,13 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
 use super::frame::Frame;
-use super::values::{Known, Values};
+use super::values::{CacheKey, Values};
 use crate::cpu::BankLayout;
 use crate::cpu::lift::{BinaryOp, Term};
 
 /// A guest's address as a base and a small offset. Accesses with one base share its pointer.
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct GuestAccess {
     base: Term,
     offset: i32,
     size: u32,
@@ -22,7 +22,7 @@ const GUEST: MemFlagsData = MemFlagsData::new().with_notrap();
 
 impl Values<'_, '_> {
     /// An access of `size` bytes at an address.
-    pub fn access(&mut self, at: Term, size: u32) -> Access {
+    pub fn access(&mut self, at: Term, size: u32) -> GuestAccess {
         let (base, offset) = if let Some(at) = self.terms.value(at) {
             let offset = at % BankLayout::SIZE / size * size;
             (self.terms.constant(at - offset), offset.cast_signed())
@@ -34,11 +34,11 @@ impl Values<'_, '_> {
             sum.filter(|&(_, offset)| offset % size == 0 && (is_in_first_bank || is_small(offset)))
                 .map_or((at, 0), |(base, offset)| (base, offset.cast_signed()))
         };
-        Access { base, offset, size }
+        GuestAccess { base, offset, size }
     }
 
     /// The condition that an access is not aligned.
-    pub fn is_misaligned(&mut self, access: Access) -> Term {
+    pub fn is_misaligned(&mut self, access: GuestAccess) -> Term {
         let low_bits = self.terms.binary_constant(BinaryOp::And, access.base, access.size - 1);
         let is_aligned = self.terms.binary_constant(BinaryOp::Equal, low_bits, 0);
         self.terms.binary_constant(BinaryOp::Xor, is_aligned, 1)
@@ -57,9 +57,9 @@ impl Values<'_, '_> {
         }
     }
 
-    /// The pointer to the guest's byte at `base`.
+    /// Emits the host pointer to the guest's byte at `base`, unless it is cached.
     fn pointer(&mut self, base: Term) -> Value {
-        if let Some(pointer) = self.recall(Known::Pointer(base)) {
+        if let Some(pointer) = self.recall(CacheKey::Pointer(base)) {
             return pointer;
         }
         let bank = self.bank(base);
@@ -86,10 +86,10 @@ impl Values<'_, '_> {
                 self.builder.ins().iadd(origin, base)
             }
         };
-        self.learn(Known::Pointer(base), pointer)
+        self.learn(CacheKey::Pointer(base), pointer)
     }
 
-    fn load_beyond(&mut self, access: Access, distance: i32) -> Value {
+    fn load_beyond(&mut self, access: GuestAccess, distance: i32) -> Value {
         let pointer = self.pointer(access.base);
         let offset = access.offset + distance;
         match access.size {
@@ -100,7 +100,7 @@ impl Values<'_, '_> {
     }
 
     /// Emits a test that every byte of an aligned access has the permission `flag`.
-    pub fn has_flag(&mut self, access: Access, flag: u8) -> Value {
+    pub fn has_flag(&mut self, access: GuestAccess, flag: u8) -> Value {
         let flags = self.load_beyond(access, BankLayout::TO_FLAGS);
         let all = i64::from(u32::from_le_bytes([flag; 4]) >> (32 - 8 * access.size));
         let present = self.builder.ins().band_imm_u(flags, all);
@@ -111,12 +111,12 @@ impl Values<'_, '_> {
     }
 
     /// Emits a load from guest memory. The permission flags must already have been tested.
-    pub fn load(&mut self, access: Access) -> Value {
+    pub fn load(&mut self, access: GuestAccess) -> Value {
         self.load_beyond(access, 0)
     }
 
     /// Emits a store of a value's low bytes. The permission flags must already have been tested.
-    pub fn store(&mut self, access: Access, value: Term) {
+    pub fn store(&mut self, access: GuestAccess, value: Term) {
         let pointer = self.pointer(access.base);
         let value = self.of(value);
         match access.size {

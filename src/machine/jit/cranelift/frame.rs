@@ -60,7 +60,6 @@ pub fn work_between(first: i64, last: i64) -> Cost {
     Cost { cycles: work >> CYCLES_SHIFT, instructions: work % (1 << CYCLES_SHIFT) }
 }
 
-/// The signature of a compiled region.
 pub fn region_signature() -> Signature {
     let params = [I64, I64, I32].map(AbiParam::new).into();
     Signature { params, returns: vec![AbiParam::new(I64); 2], call_conv: CallConv::Tail }

@@ -15,14 +15,13 @@ use self::frame::{
     FUNCTIONS, MOST_CYCLES, admit_signature, first_tally, region_signature, work_between,
 };
 use super::exit::{Exit, Exited};
-use super::program::Program;
+use super::program::LiftedCode;
 use super::region::Region;
 use crate::cpu::Bus;
 use crate::cpu::lift::SlotValues;
 use crate::image::Address;
 
-/// A region that has been compiled.
-struct Function {
+struct CompiledRegion {
     address: usize,
     /// The addresses whose bytes and hooks the compiled code depends on.
     assumed: FxHashSet<Address>,
@@ -36,7 +35,7 @@ pub struct Backend {
     missing: usize,
     /// The address of the stub that handles slow-path stores.
     admit: usize,
-    functions: Vec<Function>,
+    functions: Vec<CompiledRegion>,
     /// The address of the function for each code pointer that is an entry.
     entries: FxHashMap<u32, usize>,
 }
@@ -63,7 +62,7 @@ impl Backend {
     pub fn compile(
         &mut self,
         regions: &[Region],
-        program: &mut Program,
+        program: &mut LiftedCode,
         bus: &mut Bus,
     ) -> Option<()> {
         let mut ids = Vec::new();
@@ -79,7 +78,7 @@ impl Backend {
                 self.entries.insert(pc, address);
                 self.gateway.frame.functions[pc as usize % FUNCTIONS] = address;
             }
-            self.functions.push(Function { address, assumed });
+            self.functions.push(CompiledRegion { address, assumed });
         }
         Some(())
     }
@@ -87,7 +86,7 @@ impl Backend {
     /// Drops the functions that depend on any of these addresses, and returns whether there were
     /// any.
     pub fn discard(&mut self, changed: &[Address]) -> bool {
-        let is_wrong = |it: &mut Function| changed.iter().any(|at| it.assumed.contains(at));
+        let is_wrong = |it: &mut CompiledRegion| changed.iter().any(|at| it.assumed.contains(at));
         let wrong = Vec::from_iter(self.functions.extract_if(.., is_wrong).map(|it| it.address));
         self.entries.retain(|_, address| !wrong.contains(address));
         if !wrong.is_empty() {

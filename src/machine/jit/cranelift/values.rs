@@ -14,20 +14,23 @@ use crate::cpu::lift::{BinaryOp, Node, Term, Terms, UnaryOp};
 
 /// A value already computed, or a check already made, on the path to the current point.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Known {
-    /// The value of a term.
+pub enum CacheKey {
     Term(Term),
     /// The pointer to the guest's byte at an address.
     Pointer(Term),
     /// The fact that a condition is false.
     Refuted(Term),
     /// The fact that the `size` bytes at an address have a permission flag.
-    Flagged { at: Term, size: u32, flag: u8 },
+    Flagged {
+        at: Term,
+        size: u32,
+        flag: u8,
+    },
 }
 
 /// Where a variable's value comes from.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum VariableSource {
     /// A slot of the frame, which has not been loaded yet.
     Slot(usize),
     Value(Value),
@@ -38,11 +41,11 @@ pub struct Values<'a, 'f> {
     pub builder: &'a mut FunctionBuilder<'f>,
     pub frame: Value,
     pub terms: Terms,
-    sources: Vec<Source>,
-    known: FxHashMap<Known, Value>,
+    sources: Vec<VariableSource>,
+    known: FxHashMap<CacheKey, Value>,
     /// The keys of `known` in insertion order, so that a branch's entries can be dropped at its
     /// end.
-    learnt: Vec<Known>,
+    learnt: Vec<CacheKey>,
 }
 
 impl<'a, 'f> Values<'a, 'f> {
@@ -52,44 +55,44 @@ impl<'a, 'f> Values<'a, 'f> {
     }
 
     /// A new variable, with no bits outside `mask`.
-    pub fn variable(&mut self, source: Source, mask: u32) -> Term {
+    pub fn variable(&mut self, source: VariableSource, mask: u32) -> Term {
         self.sources.push(source);
         self.terms.variable(self.sources.len() - 1, mask)
     }
 
     /// The cached value for `key`, if the code leading to this point has computed it.
-    pub fn recall(&self, key: Known) -> Option<Value> {
+    pub fn recall(&self, key: CacheKey) -> Option<Value> {
         self.known.get(&key).copied()
     }
 
     /// Caches a value for the code that follows.
-    pub fn learn(&mut self, key: Known, value: Value) -> Value {
+    pub fn learn(&mut self, key: CacheKey, value: Value) -> Value {
         self.known.insert(key, value);
         self.learnt.push(key);
         value
     }
 
-    /// A mark for [`Values::forget_since`].
+    /// A checkpoint of the cache, for [`Values::forget_since`].
     pub fn mark(&self) -> usize {
         self.learnt.len()
     }
 
-    /// Goes back to what was known at a mark, to write another branch from there.
+    /// Drops the values cached since `mark`, so that another branch can be emitted from that point.
     pub fn forget_since(&mut self, mark: usize) {
         self.learnt.drain(mark..).for_each(|key| _ = self.known.remove(&key));
     }
 
-    /// A term's value, in 32 bits.
+    /// Emits the code for a term, unless it is cached, and returns its 32-bit value.
     pub fn of(&mut self, term: Term) -> Value {
-        if let Some(value) = self.recall(Known::Term(term)) {
+        if let Some(value) = self.recall(CacheKey::Term(term)) {
             return value;
         }
         let value = match self.terms.node(term) {
             // Emit a constant afresh for each use, so that it never occupies a register for long.
             Node::Constant(value) => return self.builder.ins().iconst(I32, i64::from(value)),
             Node::Variable { number, .. } => match self.sources[number] {
-                Source::Value(value) => value,
-                Source::Slot(slot) => {
+                VariableSource::Value(value) => value,
+                VariableSource::Slot(slot) => {
                     let flags = MemFlagsData::trusted();
                     self.builder.ins().load(I32, flags, self.frame, Frame::slot(slot))
                 }
@@ -112,7 +115,7 @@ impl<'a, 'f> Values<'a, 'f> {
             }
             Node::Binary(op, a, b) => self.binary(op, a, b),
         };
-        self.learn(Known::Term(term), value)
+        self.learn(CacheKey::Term(term), value)
     }
 
     fn binary(&mut self, op: BinaryOp, a: Term, b: Term) -> Value {

@@ -1,8 +1,8 @@
 //! Single instructions as compiled code, for the CPUs' test vectors.
 
 use super::super::backend::Backend;
-use super::super::profile::Profile;
-use super::super::program::Program;
+use super::super::profile::ExecutionProfile;
+use super::super::program::LiftedCode;
 use super::super::region::Planner;
 use super::super::tier::run_compiled;
 use crate::cpu::{Bus, Core, Stop};
@@ -28,7 +28,7 @@ impl CompiledSteps {
         self.steps += 1;
         let backend = self.backend.as_mut().unwrap();
         let pc = core.liftable().unwrap().next_pointer();
-        let (mut program, profile) = (Program::default(), Profile::default());
+        let (mut program, profile) = (LiftedCode::default(), ExecutionProfile::default());
         let region = Planner { core, bus, program: &mut program, profile: &profile }.region(pc, 1);
         let code = Vec::from_iter(region.nodes[0].instruction.addresses());
         backend.compile(&[region], &mut program, bus).unwrap();

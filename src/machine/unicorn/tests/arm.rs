@@ -4,8 +4,7 @@ use super::{get, region};
 use crate::cpu::cortex_m::CORTEX_M;
 use crate::cpu::{MemoryMap, RegionKind, Trap};
 use crate::image::{Address, Image};
-use crate::machine;
-use crate::machine::{Emulator, Event, Guard, Machine};
+use crate::machine::{self, Emulator, Event, Guard, Machine};
 
 const FLASH: u32 = 0x1000_0000;
 const START: u32 = FLASH + 8;

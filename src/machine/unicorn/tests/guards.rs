@@ -8,8 +8,7 @@ use crate::asm::assemble_text;
 use crate::cpu::x86::{I386, I8086};
 use crate::cpu::{Device, MemoryMap, Model, RegionKind, Trap};
 use crate::image::Address;
-use crate::machine;
-use crate::machine::{Crash, Emulator, Event, Guard, Machine, Unobtrusive};
+use crate::machine::{self, Crash, Emulator, Event, Guard, Machine, Unobtrusive};
 
 const GUARDED: [Emulator; 3] = [Emulator::Native, Emulator::Unicorn, Emulator::Both];
 const START: u32 = 0x100;

@@ -11,7 +11,7 @@ use crate::cpu::x86::I8086;
 use crate::cpu::{Device, Flow, MemoryMap, RegionKind, Register};
 use crate::image::{Address, Image};
 use crate::machine::native::Native;
-use crate::machine::unicorn::lockstep::{Divergence, LockstepObserver};
+use crate::machine::unicorn::lockstep::{LockstepDivergence, LockstepObserver};
 use crate::machine::unicorn::{Guards, Unicorn};
 use crate::machine::{Event, Guard, Machine, Observer};
 
@@ -69,7 +69,7 @@ fn prepare(machine: &mut dyn Machine, seed: u64) {
 /// A follower that keeps the first divergence, even if it heals.
 struct Strict {
     follower: LockstepObserver,
-    first: Option<Divergence>,
+    first: Option<LockstepDivergence>,
     steps: u64,
 }
 
@@ -133,8 +133,10 @@ fn run_in_lock_step(programs: u64) {
             }
         }
         match first.take() {
-            Some(Divergence { known: Some(reason), .. }) => *known.entry(reason).or_insert(0) += 1,
-            Some(Divergence { fault, known: None }) => {
+            Some(LockstepDivergence { known: Some(reason), .. }) => {
+                *known.entry(reason).or_insert(0) += 1
+            }
+            Some(LockstepDivergence { fault, known: None }) => {
                 let mut bytes = [0; 8];
                 let _ = native.read(fault.at.unwrap(), &mut bytes);
                 let text = (I8086.decode)(&bytes, 0).map(|instruction| instruction.text);

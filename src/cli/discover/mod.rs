@@ -1,5 +1,7 @@
 //! `retroperft discover`: from a program's bytes and a few keystrokes to a manifest.
 
+mod failure;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,11 +9,11 @@ use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
 use super::outputs::{ForceArgs, Outputs};
-use super::program::{OutputFilter, ProgramArgs, address};
+use super::program::{ProgramArgs, address};
 use super::{Verdict, terminal};
-use crate::chess::{Color, Move, Position};
+use crate::chess::{Move, Position};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::discover::{Cause, Draft, Failure, Output, SLOW_REPLY, Script, TypedMove, discover};
+use crate::discover::{Draft, SLOW_REPLY, Script, TypedMove, discover};
 use crate::engine::{Computer, Keys};
 use crate::files::write_whole;
 use crate::finding::Invocation;
@@ -22,9 +24,6 @@ const HEADING: &str =
     "# Written by `retroperft discover`, which replaces it only while it is unedited:";
 /// The length of the manifest's checksum, in hex digits.
 const CHECKSUM_DIGITS: usize = 12;
-/// How many of a program's last output lines an error shows, and the most characters of each.
-const LAST_LINES: usize = 12;
-const LAST_COLUMNS: usize = 100;
 /// The width of a manifest's comments.
 const COMMENT_COLUMNS: usize = 100;
 
@@ -44,8 +43,9 @@ pub struct Args {
 /// The flags that say how to make a program move.
 #[derive(Clone, clap::Args)]
 pub struct PlayArgs {
-    /// One of your moves, and the keys that make it and have it answered, such as
-    /// 'a2a3=A2-A3\r'. Give more to get out of an opening book [default: the usual spellings]
+    /// A move of yours, and the keys that enter it and make the program reply, such as
+    /// 'a2a3=A2-A3\r'. Give several to get out of an opening book [default: try the usual ways to
+    /// type a move]
     #[arg(long = "move", value_name = "UCI=KEYS", value_parser = typed_move)]
     typed_moves: Vec<TypedMove>,
     /// For firmware with no console: the routine that generates or searches White's moves. Any
@@ -99,7 +99,8 @@ impl PlayArgs {
             self.calls.iter().map(|name| routine(name, computer)).collect::<Result<_, _>>()?;
         let script =
             Script { keys: program.machine.keys.0.clone(), moves: self.typed_moves.clone(), calls };
-        let explained = |failure| Diagnostics::from(explain(&failure, self, program, computer));
+        let explained =
+            |failure| Diagnostics::from(failure::explain(&failure, self, program, computer));
         let draft = discover(computer, &script, warn_of_slowness).map_err(explained)?;
         if draft.play.is_none() && self.calls.is_empty() {
             let message = "the program could not be played, so only its move lists are checked";
@@ -180,85 +181,4 @@ fn seen_from(manifest: &Path, file: &Path) -> String {
         .and_then(|(folder, whole)| pathdiff::diff_paths(whole, folder));
     let way = way.filter(|way| file.is_relative() || !way.starts_with(".."));
     way.as_deref().unwrap_or(file).display().to_string()
-}
-
-fn explain(
-    failure: &Failure,
-    args: &PlayArgs,
-    program: &ProgramArgs,
-    computer: &Computer,
-) -> Diagnostic {
-    let (keys, moves) = if args.calls.is_empty() {
-        (
-            "`--keys` must lead to a new game with your first move awaited; `retroperft run` shows what to type",
-            "give that move with `--move UCI=KEYS`, with every key that the program needs before it answers",
-        )
-    } else {
-        (
-            "the start position must be in memory before the last `--call`; name a routine that sets it up in an earlier one",
-            "the last `--call` must generate or search White's moves, and take no arguments",
-        )
-    };
-    let error = |message: &str, help: &str| Diagnostic::error(message).with_help(help.to_owned());
-    let diagnostic = match &failure.cause {
-        Cause::Crash(crash) => program.crash(crash, computer),
-        Cause::Ended => error("the program ended before a game began", keys),
-        Cause::NeverWaits(whereabouts) => {
-            error(&format!("the program never came to wait for a move: {whereabouts}"), keys)
-        }
-        Cause::NoAnswer => {
-            error("the program took the first move, but no answer showed on its board", moves)
-        }
-        Cause::NoBoard => {
-            error("the start position of chess is nowhere in the program's memory", keys)
-        }
-        Cause::NoSpelling(mv) => error(
-            &format!("the program has a board, but accepted none of the usual ways to type {mv}"),
-            moves,
-        )
-        .with_help(keys.to_owned()),
-        Cause::OtherSide(Color::White) => {
-            error("the board has White to move, but the first `--move` is Black's", keys)
-        }
-        Cause::OtherSide(Color::Black) => error(
-            "the program has made White's first move, and the first `--move` is no answer to it",
-            "give one of Black's, such as `--move a7a6=KEYS`",
-        ),
-        Cause::MoveNotMade(mv) => error(
-            &format!("the program has a board, but the keys for {mv} did not make that move"),
-            moves,
-        )
-        .with_help(keys.to_owned()),
-        Cause::Mirrored => error(
-            "judging by the first `--move`, the board's king moves like a queen",
-            "its keys probably make the move on the other wing, such as h2h3 for a2a3",
-        ),
-        Cause::NoGenerator => error(
-            "the board was found, but no move generator was seen to run on a position written to it",
-            if args.calls.is_empty() {
-                "if the program answered from a book, give more moves with `--move`"
-            } else {
-                moves
-            },
-        ),
-        Cause::Unproved(reason) => Diagnostic::error(format!(
-            "a generator was found, but its manifest does not work: {reason}"
-        )),
-    };
-    let output = match &failure.output {
-        Output::Printed(codes) => OutputFilter::default().show(codes),
-        Output::Screen(text) => text.clone(),
-    };
-    let output =
-        console::strip_ansi_codes(&output).replace(|c: char| c.is_control() && c != '\n', " ");
-    let lines: Vec<_> = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    let last = &lines[lines.len().saturating_sub(LAST_LINES)..];
-    let line_end = |line: &&str| {
-        String::from_iter(line.chars().skip(line.chars().count().saturating_sub(LAST_COLUMNS)))
-    };
-    let last = Vec::from_iter(last.iter().map(line_end));
-    diagnostic.with_help(match last.is_empty() {
-        true => args.calls.is_empty().then(|| "the program printed nothing".to_owned()),
-        false => Some(format!("the program's last output was:\n{}", last.join("\n"))),
-    })
 }

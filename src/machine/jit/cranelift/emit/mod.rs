@@ -1,8 +1,10 @@
 //! Translates a region of guest code into a Cranelift function.
 //!
-//! Between two merges, the guest's state is a set of terms, and nothing is computed until a branch,
-//! a store or an exit needs it. At a merge, the slots that [`flow`] has chosen go on in the block's
-//! parameters, and the others are written back to the frame.
+//! Along a straight path, the guest's registers are held as symbolic terms, and nothing is computed
+//! until a branch, a store or an exit needs it. Where paths merge, the slots that [`flow`] has
+//! chosen are passed as block parameters, and the others are written back to the frame.
+
+mod exits;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -13,19 +15,18 @@ use rustc_hash::FxHashSet;
 
 use super::super::exit::Exit;
 use super::super::flow::{self, Facts};
-use super::super::program::Program;
-use super::super::region::{Region, Transfer, TransferKind};
-use super::access::Access;
+use super::super::program::LiftedCode;
+use super::super::region::{ControlTransfer, Region, TransferKind};
 use super::frame::{CYCLES_SHIFT, Frame, admit_signature, region_signature};
-use super::stubs::{begin, exit_at, exit_bits, function_at};
-use super::values::{Known, Source, Values};
+use super::stubs::{begin, exit_at, function_at};
+use super::values::{Values, VariableSource};
 use crate::cpu::lift::{BinaryOp, Node, Outcome, Path, SLOTS, SlotSet, Term};
 use crate::cpu::{BankLayout, Bus};
 use crate::image::Address;
 
 /// The guest's state at some point of the function.
 #[derive(Clone)]
-struct State {
+struct GuestState {
     /// The value of each register slot, or `None` if it has not been loaded from the frame.
     slots: [Option<Term>; SLOTS],
     /// The slots whose values in the frame are out of date.
@@ -39,7 +40,7 @@ struct State {
     exit: Option<Block>,
 }
 
-impl State {
+impl GuestState {
     /// The state in which every register is in the frame and none is loaded.
     fn new(tally: Value) -> Self {
         Self { slots: [None; _], dirty: 0, loaded: Vec::new(), tally, pending: 0, exit: None }
@@ -48,7 +49,7 @@ impl State {
 
 /// The next piece of code to emit.
 #[derive(Clone, Copy)]
-enum Step<'r> {
+enum EmitStep<'r> {
     /// The control-flow edge into a node.
     Edge(usize),
     /// Emit a node, starting with the checks before its instruction.
@@ -58,10 +59,10 @@ enum Step<'r> {
 }
 
 /// A block that has been branched to, and is still empty.
-struct Branch<'r> {
+struct PendingBlock<'r> {
     block: Block,
-    step: Step<'r>,
-    state: State,
+    step: EmitStep<'r>,
+    state: GuestState,
     /// A checkpoint of the cached values, taken at the branch.
     mark: usize,
 }
@@ -70,7 +71,7 @@ struct Emitter<'a, 'f, 'r> {
     values: Values<'a, 'f>,
     region: &'r Region,
     facts: Vec<Facts>,
-    program: &'a mut Program,
+    program: &'a mut LiftedCode,
     bus: &'a mut Bus,
     assumed: FxHashSet<Address>,
     /// For each register slot, the mask of the bits that it can hold.
@@ -79,7 +80,7 @@ struct Emitter<'a, 'f, 'r> {
     merges: Vec<Option<Block>>,
     /// The merge nodes whose blocks are still empty.
     waiting: Vec<usize>,
-    branches: Vec<Branch<'r>>,
+    branches: Vec<PendingBlock<'r>>,
     /// The block that continues at a computed code pointer, or passes an exit on to the caller.
     dispatch: Block,
     /// The block that all exits return through.
@@ -93,7 +94,7 @@ struct Emitter<'a, 'f, 'r> {
 pub fn emit(
     builder: &mut FunctionBuilder<'_>,
     region: &Region,
-    program: &mut Program,
+    program: &mut LiftedCode,
     bus: &mut Bus,
     admit: usize,
 ) -> FxHashSet<Address> {
@@ -161,13 +162,13 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
             exit_at(builder, exit, tally, pc);
         }
 
-        let state = State::new(tally);
+        let state = GuestState::new(tally);
         let region = self.region;
         let mut switch = Switch::new();
         for (index, node) in region.nodes.iter().enumerate().skip(1).filter(|it| it.1.is_entry) {
-            switch.set_entry(node.pc.into(), self.branch(Step::Edge(index), &state));
+            switch.set_entry(node.pc.into(), self.branch(EmitStep::Edge(index), &state));
         }
-        let main = self.branch(Step::Edge(0), &state);
+        let main = self.branch(EmitStep::Edge(0), &state);
         let builder = self.builder();
         builder.switch_to_block(has_room);
         let is_main = builder.ins().icmp_imm_u(IntCC::Equal, pc, i64::from(region.nodes[0].pc));
@@ -196,24 +197,24 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
     }
 
     /// Creates a block to be filled later by emitting `step` from this state.
-    fn branch(&mut self, step: Step<'r>, state: &State) -> Block {
+    fn branch(&mut self, step: EmitStep<'r>, state: &GuestState) -> Block {
         let block = self.builder().create_block();
-        let state = State { exit: None, ..state.clone() };
-        self.branches.push(Branch { block, step, state, mark: self.values.mark() });
+        let state = GuestState { exit: None, ..state.clone() };
+        self.branches.push(PendingBlock { block, step, state, mark: self.values.mark() });
         block
     }
 
     /// Fills the blocks that have been branched to, the latest first.
     fn write_branches(&mut self) {
-        while let Some(Branch { block, step, mut state, mark }) = self.branches.pop() {
+        while let Some(PendingBlock { block, step, mut state, mark }) = self.branches.pop() {
             self.values.forget_since(mark);
             self.builder().switch_to_block(block);
             let mut next = Some(step);
             while let Some(step) = next {
                 next = match step {
-                    Step::Edge(node) => self.edge(node, &mut state),
-                    Step::Node(node) => Some(self.start(node, &mut state)),
-                    Step::Path(node, path) => self.follow(node, path, &mut state),
+                    EmitStep::Edge(node) => self.edge(node, &mut state),
+                    EmitStep::Node(node) => Some(self.start(node, &mut state)),
+                    EmitStep::Path(node, path) => self.follow(node, path, &mut state),
                 };
             }
         }
@@ -223,19 +224,20 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         let block = self.merges[node].expect("it has been reached");
         let parameters = self.builder().block_params(block).to_vec();
         let Facts { held, dirty, .. } = self.facts[node];
-        let mut state = State { dirty, ..State::new(parameters[0]) };
+        let mut state = GuestState { dirty, ..GuestState::new(parameters[0]) };
         for (slot, &value) in members(held).zip(&parameters[1..]) {
-            state.slots[slot] = Some(self.values.variable(Source::Value(value), self.masks[slot]));
+            state.slots[slot] =
+                Some(self.values.variable(VariableSource::Value(value), self.masks[slot]));
         }
-        self.branches.push(Branch { block, step: Step::Node(node), state, mark: 0 });
+        self.branches.push(PendingBlock { block, step: EmitStep::Node(node), state, mark: 0 });
         self.write_branches();
     }
 
     /// Continues emitting a node inline, or jumps to its block if it is a merge point.
-    fn edge(&mut self, node: usize, state: &mut State) -> Option<Step<'r>> {
+    fn edge(&mut self, node: usize, state: &mut GuestState) -> Option<EmitStep<'r>> {
         let Facts { is_merge, held, visible, .. } = self.facts[node];
         if !is_merge {
-            return Some(Step::Node(node));
+            return Some(EmitStep::Node(node));
         }
         let mut arguments = vec![BlockArg::from(self.tally(state))];
         for slot in members(held) {
@@ -255,8 +257,8 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         None
     }
 
-    /// Writes the tests that come before a node's instruction.
-    fn start(&mut self, index: usize, state: &mut State) -> Step<'r> {
+    /// Emits the budget and hook tests that come before a node's instruction.
+    fn start(&mut self, index: usize, state: &mut GuestState) -> EmitStep<'r> {
         let node = &self.region.nodes[index];
         state.loaded.clear();
         state.exit = None;
@@ -272,11 +274,16 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
             let is_hooked = self.values.has_flag(access, BankLayout::HOOK);
             self.exit_if(is_hooked, index, state);
         }
-        Step::Path(index, &node.instruction.lifted.path)
+        EmitStep::Path(index, &node.instruction.lifted.path)
     }
 
-    /// Writes the next part of an instruction.
-    fn follow(&mut self, node: usize, path: &'r Path, state: &mut State) -> Option<Step<'r>> {
+    /// Emits the next part of an instruction.
+    fn follow(
+        &mut self,
+        node: usize,
+        path: &'r Path,
+        state: &mut GuestState,
+    ) -> Option<EmitStep<'r>> {
         match path {
             Path::Interpret => {
                 self.exit(node, state);
@@ -287,10 +294,10 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
                 let value = self.constant_at(at, *size).unwrap_or_else(|| {
                     let access = self.guard(at, *size, BankLayout::READ, node, state);
                     let value = self.values.load(access);
-                    self.values.variable(Source::Value(value), u32::MAX >> (32 - 8 * size))
+                    self.values.variable(VariableSource::Value(value), u32::MAX >> (32 - 8 * size))
                 });
                 state.loaded.push(value);
-                Some(Step::Path(node, then))
+                Some(EmitStep::Path(node, then))
             }
             Path::Fork { condition, if_set, if_clear } => {
                 let condition = self.substitute(*condition, state);
@@ -309,8 +316,8 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         condition: Term,
         paths: [&'r Path; 2],
         node: usize,
-        state: &mut State,
-    ) -> Option<Step<'r>> {
+        state: &mut GuestState,
+    ) -> Option<EmitStep<'r>> {
         let path = match (self.values.terms.value(condition), paths) {
             (Some(0), [_, path]) | (Some(_), [path, _]) => path,
             (None, [Path::Interpret, path]) => {
@@ -325,7 +332,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
             (None, _) => {
                 let condition = self.values.condition(condition);
                 let [if_set, if_clear] =
-                    paths.map(|path| self.branch(Step::Path(node, path), state));
+                    paths.map(|path| self.branch(EmitStep::Path(node, path), state));
                 for (block, path) in [if_set, if_clear].into_iter().zip(paths) {
                     if self.is_unseen(node, path) {
                         self.builder().set_cold_block(block);
@@ -335,7 +342,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
                 return None;
             }
         };
-        Some(Step::Path(node, path))
+        Some(EmitStep::Path(node, path))
     }
 
     /// Whether the profile saw this instruction run, but never saw the code that `path` leads to.
@@ -346,7 +353,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         nodes[node].count > 0 && matches!(expected[..], [(_, next)] if nodes[next].count == 0)
     }
 
-    /// The value at a constant address in ROM.
+    /// The value of a load as a constant, if it is from a fixed address in ROM.
     fn constant_at(&mut self, at: Term, size: u32) -> Option<Term> {
         let start = Address(self.values.terms.value(at).filter(|at| at % size == 0)?);
         let mut value = 0;
@@ -358,90 +365,8 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         Some(self.values.terms.constant(value))
     }
 
-    /// Emits an exit unless an access is aligned and its bytes have the permission `flag`. Compiled
-    /// code never clears a flag, so one test covers all later accesses to those bytes.
-    fn guard(&mut self, at: Term, size: u32, flag: u8, node: usize, state: &mut State) -> Access {
-        let access = self.values.access(at, size);
-        let is_known = |flag| self.values.recall(Known::Flagged { at, size, flag }).is_some();
-        if is_known(flag) || is_known(BankLayout::WRITE) {
-            return access;
-        }
-        let is_misaligned = self.values.is_misaligned(access);
-        self.refute(is_misaligned, node, state);
-        let is_plain = self.values.has_flag(access, flag);
-        let go_on = self.builder().create_block();
-        let (exit, is_new) = self.exit_block(state);
-        if flag == BankLayout::WRITE {
-            // The first store to a byte after a snapshot is too common to exit for, so call a
-            // helper instead.
-            let first_store = self.cold_block();
-            self.builder().ins().brif(is_plain, go_on, &[], first_store, &[]);
-            self.builder().switch_to_block(first_store);
-            let mark = self.values.mark();
-            let arguments = [
-                self.values.frame,
-                self.values.of(at),
-                self.builder().ins().iconst(I32, i64::from(size)),
-            ];
-            let (signature, address) = self.admit;
-            let admit = self.builder().ins().iconst(I64, address as i64);
-            self.builder().ins().call_indirect(signature, admit, &arguments);
-            let is_plain = self.values.has_flag(access, flag);
-            self.builder().ins().brif(is_plain, go_on, &[], exit, &[]);
-            self.values.forget_since(mark);
-        } else {
-            self.builder().ins().brif(is_plain, go_on, &[], exit, &[]);
-        }
-        self.resume(go_on, is_new.then_some(exit), node, state);
-        self.values.learn(Known::Flagged { at, size, flag }, is_plain);
-        access
-    }
-
-    /// Emits an exit to the interpreter that is taken if `condition` is 1.
-    fn refute(&mut self, condition: Term, node: usize, state: &mut State) {
-        if condition != Term::default() && self.values.recall(Known::Refuted(condition)).is_none() {
-            let value = self.values.condition(condition);
-            self.exit_if(value, node, state);
-            self.values.learn(Known::Refuted(condition), value);
-        }
-    }
-
-    fn exit_if(&mut self, condition: Value, node: usize, state: &mut State) {
-        let go_on = self.builder().create_block();
-        let (exit, is_new) = self.exit_block(state);
-        self.builder().ins().brif(condition, exit, &[], go_on, &[]);
-        self.resume(go_on, is_new.then_some(exit), node, state);
-    }
-
-    /// The block that exits before the current instruction, and whether it is still empty.
-    fn exit_block(&mut self, state: &mut State) -> (Block, bool) {
-        let is_new = state.exit.is_none();
-        (*state.exit.get_or_insert_with(|| self.cold_block()), is_new)
-    }
-
-    /// Continues emitting in block `go_on` after a test, first filling the exit block if it is new.
-    fn resume(&mut self, go_on: Block, exit: Option<Block>, node: usize, state: &State) {
-        if let Some(exit) = exit {
-            self.builder().switch_to_block(exit);
-            let mark = self.values.mark();
-            self.exit(node, &mut state.clone());
-            self.values.forget_since(mark);
-        }
-        self.builder().switch_to_block(go_on);
-    }
-
-    /// Emits an exit, so that the interpreter runs this node's instruction.
-    fn exit(&mut self, node: usize, state: &mut State) {
-        let tally = self.tally(state);
-        self.write_back(state, SlotSet::MAX);
-        let next = exit_bits(Exit::Interpret) | i64::from(self.region.nodes[node].pc);
-        let next = self.builder().ins().iconst(I64, next);
-        let leave = self.leave;
-        self.builder().ins().jump(leave, &[tally.into(), next.into()]);
-    }
-
     /// Emits an instruction's effects, and returns its next code pointer.
-    fn retire(&mut self, outcome: &Outcome, node: usize, state: &mut State) -> Term {
+    fn retire(&mut self, outcome: &Outcome, node: usize, state: &mut GuestState) -> Term {
         let mut stores = Vec::new();
         for store in &outcome.stores {
             let at = self.substitute(store.at, state);
@@ -461,8 +386,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         next
     }
 
-    /// Counts an instruction and its cycles.
-    fn count(&mut self, cycles: Term, state: &mut State) {
+    fn count(&mut self, cycles: Term, state: &mut GuestState) {
         let terms = &self.values.terms;
         let (varying, fixed) = match terms.value(cycles) {
             Some(fixed) => (None, fixed),
@@ -480,12 +404,17 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         }
     }
 
-    /// Goes to the code pointer `next`.
-    fn transfer(&mut self, transfer: &Transfer, next: Term, state: &mut State) -> Option<Step<'r>> {
+    /// Emits a jump, call or return to the code pointer `next`.
+    fn transfer(
+        &mut self,
+        transfer: &ControlTransfer,
+        next: Term,
+        state: &mut GuestState,
+    ) -> Option<EmitStep<'r>> {
         if let (TransferKind::Jump, [(pc, node)]) = (transfer.kind, &transfer.expected[..])
             && self.values.terms.value(next) == Some(*pc)
         {
-            return Some(Step::Edge(*node));
+            return Some(EmitStep::Edge(*node));
         }
         let next = self.values.of(next);
         let next = match transfer.kind {
@@ -494,7 +423,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         };
         for &(pc, node) in &transfer.expected {
             let is_expected = self.builder().ins().icmp_imm_u(IntCC::Equal, next, i64::from(pc));
-            let expected = self.branch(Step::Edge(node), state);
+            let expected = self.branch(EmitStep::Edge(node), state);
             let other = self.builder().create_block();
             self.builder().ins().brif(is_expected, expected, &[], other, &[]);
             self.builder().switch_to_block(other);
@@ -515,20 +444,21 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
 
     /// Emits a call of the compiled function for `routine`, and returns the code pointer that it
     /// ends at.
-    fn call(&mut self, routine: Value, state: &mut State) -> Value {
+    fn call(&mut self, routine: Value, state: &mut GuestState) -> Value {
         let tally = self.tally(state);
         self.write_back(state, SlotSet::MAX);
-        let (frame, signature) = (self.values.frame, self.region_signature);
+        let frame = self.values.frame;
+        let signature = self.region_signature;
         let builder = self.builder();
         let function = function_at(builder, frame, routine);
         let call = builder.ins().call_indirect(signature, function, &[frame, tally, routine]);
         let [tally, next] = builder.inst_results(call).try_into().expect("a region gives two");
-        *state = State::new(tally);
+        *state = GuestState::new(tally);
         next
     }
 
     /// Adds the pending instruction and cycle counts to the tally, and returns it.
-    fn tally(&mut self, state: &mut State) -> Value {
+    fn tally(&mut self, state: &mut GuestState) -> Value {
         if state.pending != 0 {
             let pending = std::mem::take(&mut state.pending);
             state.tally = self.builder().ins().iadd_imm_s(state.tally, pending);
@@ -538,7 +468,7 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
 
     /// Stores register slots back to the frame. No term may be used afterwards, since a slot that
     /// it has not yet loaded may have changed.
-    fn write_back(&mut self, state: &State, slots: SlotSet) {
+    fn write_back(&mut self, state: &GuestState, slots: SlotSet) {
         let terms =
             members(state.dirty & slots).filter_map(|slot| Some((slot, state.slots[slot]?)));
         let values = Vec::from_iter(terms.map(|(slot, term)| (slot, self.values.of(term))));
@@ -548,13 +478,14 @@ impl<'f, 'r> Emitter<'_, 'f, 'r> {
         }
     }
 
-    fn slot(&mut self, slot: usize, state: &mut State) -> Term {
-        *state.slots[slot]
-            .get_or_insert_with(|| self.values.variable(Source::Slot(slot), self.masks[slot]))
+    fn slot(&mut self, slot: usize, state: &mut GuestState) -> Term {
+        *state.slots[slot].get_or_insert_with(|| {
+            self.values.variable(VariableSource::Slot(slot), self.masks[slot])
+        })
     }
 
     /// Rewrites a lifted instruction's term by substituting the register values from `state`.
-    fn substitute(&mut self, term: Term, state: &mut State) -> Term {
+    fn substitute(&mut self, term: Term, state: &mut GuestState) -> Term {
         match self.program.terms.node(term) {
             Node::Constant(value) => self.values.terms.constant(value),
             Node::Variable { number, .. } if number < SLOTS => self.slot(number, state),

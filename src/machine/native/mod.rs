@@ -1,23 +1,25 @@
 //! A machine around one of our own cores.
 
+mod peripherals;
+mod run;
+
 use std::cell::{Cell, RefCell, RefMut};
 
+use self::peripherals::KeyWatch;
+use super::endless::LoopWatch;
 use super::jit::Jit;
 use super::log::CrashLog;
-use super::peripherals::{KeyWatch, LoopWatch, Peripherals, Polled};
+use super::peripherals::{Peripherals, Polled};
 use super::probe::HookTable;
 use super::timer::Clock;
-use super::{BuildError, Crash, Event, Guard, Link, Machine, SharedObserver, Substitution, Usage};
-use crate::cpu::{Bus, Console, Core, Cost, Flow, MemoryMap, Model, Register, Stop, Trap};
+use super::{BuildError, Crash, Event, Guard, Machine, SharedObserver, Substitution, Usage};
+use crate::cpu::{Bus, Console, Core, Cost, MemoryMap, Model, Register, Stop, Trap};
 use crate::image::{Address, Image};
-
-/// The cycles between two batches of transfers that are reported to a sampling observer.
-const SAMPLING_CYCLES: u64 = 20_000;
 
 pub struct Native {
     model: &'static Model,
-    pub(super) core: Box<dyn Core>,
-    pub(super) bus: Bus,
+    core: Box<dyn Core>,
+    bus: Bus,
     jit: Jit,
     budget: u64,
     deadline: u64,
@@ -25,14 +27,14 @@ pub struct Native {
     exit: Option<Address>,
     /// Whether the last run stopped at a hook, which must not stop the next one too.
     is_at_hook: bool,
-    pub(super) clock: Clock,
+    clock: Clock,
     /// An event that the next run returns again, without executing anything.
-    pub(super) repeated: Option<Event>,
+    repeated: Option<Event>,
     /// The clock, the repeated event and the time at the snapshot.
     saved: (Clock, Option<Event>, u64),
-    pub(super) keys: RefCell<KeyWatch>,
-    pub(super) loops: LoopWatch,
-    pub(super) polled: Cell<Option<Polled>>,
+    keys: RefCell<KeyWatch>,
+    loops: LoopWatch,
+    polled: Cell<Option<Polled>>,
     log: CrashLog,
     observer: Option<SharedObserver>,
     probes: HookTable,
@@ -40,23 +42,18 @@ pub struct Native {
 
 impl Native {
     pub fn new(model: &'static Model, map: &MemoryMap, image: &Image) -> Result<Self, BuildError> {
-        let unsupported = |why: String| BuildError::Unsupported(why);
+        let unsupported = BuildError::Unsupported;
         let core =
             model.core.ok_or_else(|| unsupported(format!("there is no native {}", model.name)))?;
-        if let Some(region) =
-            map.regions.iter().find(|region| region.range.end.0 - 1 > model.address_space.mask())
-        {
+        let reach = model.address_space.mask();
+        if let Some(region) = map.regions.iter().find(|region| region.range.end.0 - 1 > reach) {
             let start = model.listed(region.range.start);
             return Err(unsupported(format!("the memory at {start} ends beyond the CPU's reach")));
         }
         let mut core = core(map);
         let stack = map.stack.clone().or_else(|| core.stack_limits());
         let log = CrashLog::new(stack.clone());
-        let mut bus = Bus::new(MemoryMap { stack, ..map.clone() }, model.address_space);
-        for (start, bytes) in image.segments() {
-            let does_not_fit = |_| BuildError::DoesNotFit { first: start, last: start };
-            bus.poke_all(start, bytes).map_err(does_not_fit)?;
-        }
+        let bus = super::loaded_bus(model, MemoryMap { stack, ..map.clone() }, image)?;
         core.reset(&bus);
         Ok(Self {
             model,
@@ -89,176 +86,12 @@ impl Native {
         self.log.fault(Guard::Trap(trap), Some(self.core.pc()))
     }
 
-    /// Checks the stack's depth. `at` is the instruction that pushed, if that is known.
-    #[inline]
-    fn measure_stack(&mut self, at: Option<Address>) {
-        if let Some(lowest) = self.bus.take_stack_mark() {
-            self.log.measure_stack(lowest, at);
-        }
-    }
-
-    fn step(&mut self) -> Result<(), Stop> {
-        let outcome = if self.clock.is_quiet() {
-            self.core.step(&mut self.bus)
-        } else {
-            self.clock.during(&mut *self.core, &mut self.bus, |core, bus| core.step(bus))
-        };
-        if self.bus.unserved_access().is_none() {
-            self.bus.clear_answers();
-        }
-        outcome
-    }
-
     /// Drops the state of a half-done instruction, such as answers from devices.
     #[inline]
     fn leave_instruction(&mut self) {
         self.is_at_hook = false;
         self.repeated = None;
         self.bus.clear_answers();
-    }
-
-    /// Runs a hooked instruction, with any sampling or substitution that is due at it.
-    fn step_from_hook(&mut self) -> Result<(), Stop> {
-        let at = self.core.pc();
-        if let Some(bytes) = self.probes.due(&mut self.bus, at) {
-            let mut original = bytes.clone();
-            self.bus.peek_all(at, &mut original).map_err(Stop::Trap)?;
-            self.bus.poke_all(at, &bytes).map_err(Stop::Trap)?;
-            let outcome = self.step();
-            return self.bus.poke_all(at, &original).map_err(Stop::Trap).and(outcome);
-        }
-        let outcome = self.step();
-        if let Some(sampler) = &self.probes.sampler
-            && !matches!(outcome, Err(Stop::Trap(_)))
-        {
-            let mut sampler = sampler.borrow_mut();
-            sampler.executed(at, self);
-            if sampler.has_heard_enough(at) {
-                self.probes.release(&mut self.bus, at);
-            }
-        }
-        outcome
-    }
-
-    fn run_freely(&mut self) -> Stop {
-        let stop = loop {
-            let first = if self.is_at_hook { self.step_from_hook() } else { Ok(()) };
-            match first.err().unwrap_or_else(|| self.run_core()) {
-                Stop::Hook if !self.probes.owns(self.core.pc()) => break Stop::Hook,
-                Stop::Hook if self.core.cost().cycles >= self.deadline => break Stop::OutOfCycles,
-                Stop::Hook => self.is_at_hook = true,
-                stop => break stop,
-            }
-        };
-        self.measure_stack(None);
-        self.tell_sampler();
-        stop
-    }
-
-    #[inline]
-    fn run_core(&mut self) -> Stop {
-        if !self.clock.is_quiet() {
-            self.run_with_clock()
-        } else if self.bus.is_watched() {
-            self.run_in_slices()
-        } else {
-            self.jit.run(&mut *self.core, &mut self.bus, self.deadline)
-        }
-    }
-
-    fn tell_sampler(&mut self) {
-        if let Some(sampler) = &self.probes.sampler {
-            let mut sampler = sampler.borrow_mut();
-            self.bus.take_transfers().for_each(|transfer| sampler.transferred(transfer));
-        }
-    }
-
-    /// Runs freely, stopping at intervals to report transfers to a sampling observer.
-    fn run_in_slices(&mut self) -> Stop {
-        loop {
-            let pause = self.deadline.min(self.core.cost().cycles + SAMPLING_CYCLES);
-            match self.core.run(&mut self.bus, pause) {
-                Stop::OutOfCycles if pause < self.deadline => self.tell_sampler(),
-                stop => return stop,
-            }
-        }
-    }
-
-    /// Runs freely between interrupts, and an instruction at a time near each.
-    fn run_with_clock(&mut self) -> Stop {
-        while !self.clock.has_ticked {
-            let now = self.core.cost().cycles;
-            let pause = self.deadline.min(now.saturating_add(self.clock.quiet_cycles(&*self.core)));
-            let stop = self.jit.run(&mut *self.core, &mut self.bus, pause);
-            if matches!(stop, Stop::OutOfCycles | Stop::Hook) && self.core.cost().cycles > now {
-                self.clock.tick(&*self.core);
-            }
-            let outcome = match stop {
-                _ if self.clock.has_ticked => Ok(()),
-                Stop::OutOfCycles if pause <= now && now < self.deadline => self.step(),
-                Stop::OutOfCycles if pause < self.deadline => Ok(()),
-                Stop::Halted if !self.clock.is_quiet() => {
-                    self.clock.during(&mut *self.core, &mut self.bus, |_, _| Err(Stop::Halted))
-                }
-                stop => Err(stop),
-            };
-            if let Err(stop) = outcome {
-                return stop;
-            }
-        }
-        Stop::OutOfCycles
-    }
-
-    /// Whether the instruction at `at` entered or left a routine. The stack pointer shows whether a
-    /// conditional call or return was taken.
-    fn link(&self, at: Address, old_sp: u32) -> Option<Link> {
-        match self.model.instruction(&self.code_at(at), at)?.flow {
-            Flow::Call(_) => Some(Link::Call),
-            Flow::Return => Some(Link::Return),
-            Flow::Branch(target) if self.stack_pointer() != old_sp => {
-                Some(if target.is_some() { Link::Call } else { Link::Return })
-            }
-            _ => None,
-        }
-    }
-
-    fn stack_pointer(&self) -> u32 {
-        self.core.register(self.model.stack_pointer())
-    }
-
-    fn run_observed(&mut self, observer: &SharedObserver) -> Stop {
-        self.bus.take_transfers().for_each(|transfer| observer.borrow_mut().transferred(transfer));
-        observer.borrow_mut().resumed(self);
-        loop {
-            let at = self.core.pc();
-            if self.clock.has_ticked {
-                return Stop::OutOfCycles;
-            }
-            if !std::mem::take(&mut self.is_at_hook)
-                && self.bus.has_hook(at)
-                && !self.probes.owns(at)
-            {
-                return Stop::Hook;
-            }
-            if self.core.cost().cycles >= self.deadline {
-                return Stop::OutOfCycles;
-            }
-            let old_sp = observer.borrow().follows_calls().then(|| self.stack_pointer());
-            let outcome = self.step();
-            self.measure_stack(Some(at));
-            if !matches!(outcome, Err(Stop::Trap(_))) {
-                self.log.executed(at);
-                let mut observer = observer.borrow_mut();
-                self.bus.take_transfers().for_each(|transfer| observer.transferred(transfer));
-                if let Some(link) = old_sp.and_then(|sp| self.link(at, sp)) {
-                    observer.linked(link, at, self);
-                }
-                observer.executed(at, self);
-            }
-            if let Err(stop) = outcome {
-                return stop;
-            }
-        }
     }
 }
 
