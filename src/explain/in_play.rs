@@ -4,7 +4,7 @@
 //! looks just like a bug. So we try to reproduce each finding in a game from the start. Failing
 //! that, another method must show it, or it must recur after a line that the program played itself.
 
-use crate::chess::{Legality, Move, Position, Role, Square};
+use crate::chess::{Legality, Move, Position, Role, Rules, Square};
 use crate::compare::play::{
     Game, Judgement, Opinion, Question, cross_examine, failure_in, force, is_garbled, is_telling,
 };
@@ -29,6 +29,8 @@ const LINES_ALLOWANCE: u64 = 200_000_000;
 const MOST_LINES: usize = 400;
 /// How many alternative moves are tried at each ply of such a line.
 const WAYS_PER_PLY: usize = 4;
+/// In how many of a finding's positions the search is watched for its wrong move.
+const MOST_WATCHED: usize = 16;
 /// Squares for a spare piece, early and late in any order in which a board is scanned.
 const SPARE_SQUARES: [Square; 6] =
     [Square::A3, Square::H3, Square::D3, Square::E6, Square::A6, Square::H6];
@@ -72,8 +74,14 @@ pub fn confirm_in_play(
         return Ok(Err(Doubt::CutOff));
     }
     if method == Method::Lists && may_be_misread(&running, habits, finding, witness) {
-        let is_searched = searches_wrong_move(&mut running, witness);
-        return Ok(if is_searched { Ok(Confirmation::Searched) } else { Err(Doubt::OnlyInList) });
+        if !searches_wrong_move(&mut running, finding, witness) {
+            return Ok(Err(Doubt::OnlyInList));
+        }
+        // The list is read rightly, but a castling right may still have been set up wrongly.
+        let obstacle = |mv| Obstacle::to(&witness.scene(), mv, Rules::STANDARD);
+        if witness.symptom.mv().and_then(obstacle) != Some(Obstacle::NoRight) {
+            return Ok(Ok(Confirmation::Searched));
+        }
     }
     Ok(play_into(&mut running, habits, method, witness)?.ok_or(Doubt::NotPlayedInto))
 }
@@ -99,7 +107,7 @@ fn may_be_misread(
 /// Whether the program's search takes up a listed move that its piece cannot make at all, or castling
 /// that is forbidden. A test for check may try out a move that leaves the king attacked, so such a
 /// move proves nothing.
-fn searches_wrong_move(running: &mut Running<'_>, witness: &Failure) -> bool {
+fn searches_wrong_move(running: &mut Running<'_>, finding: &Finding, witness: &Failure) -> bool {
     let (&Symptom::Move { wrong: Wrong::Extra, mv }, scene) = (&witness.symptom, witness.scene())
     else {
         return false;
@@ -108,10 +116,16 @@ fn searches_wrong_move(running: &mut Running<'_>, witness: &Failure) -> bool {
         return false;
     }
     if scene.castling_wing(mv).is_some() {
-        // Castling too may be made in order to test it, so a reply to it must be seen.
-        let is_king_safe = scene.after(mv).attackers(mv.to, !scene.side()).is_empty();
-        let weighed = running.weighs(&scene, mv, Weighed::Answered);
-        return is_king_safe && weighed == Some(Weighed::Answered);
+        // Castling too may be made in order to test it, so a reply to it must be seen. A shallow
+        // search replies only with a good capture, which the witness need not have.
+        let is_king_safe = |(scene, mv): &(Position, Move)| {
+            scene.after(*mv).attackers(mv.to, !scene.side()).is_empty()
+        };
+        let mut cases =
+            small_cases(finding, witness).into_iter().filter(is_king_safe).take(MOST_WATCHED);
+        return cases.any(|(scene, mv)| {
+            running.weighs(&scene, mv, Weighed::Answered) == Some(Weighed::Answered)
+        });
     }
     let is_impossible = !scene.by_role(Role::King).contains(mv.from)
         && MoveKind::of(&scene, mv) <= MoveKind::Capture
@@ -171,20 +185,23 @@ enum Search {
     NotFound,
 }
 
-/// The small positions in which a finding shows for the user's colour, each with its move.
+/// The small positions in which a finding shows, each with its move.
+fn small_cases(finding: &Finding, witness: &Failure) -> Vec<(Position, Move)> {
+    let trials = finding.study().into_iter().flat_map(|study| &study.experiments.trials);
+    let failing = trials
+        .filter(|it| it.fails && it.case.path.is_empty())
+        .filter_map(|it| Some((it.case.root, it.mv?)));
+    witness.symptom.mv().map(|mv| (witness.scene(), mv)).into_iter().chain(failing).collect()
+}
+
+/// Those of a finding's [`small_cases`] that are for the user's colour.
 fn users_cases(
     engine: &Emulated,
     habits: &Habits,
     finding: &Finding,
     witness: &Failure,
 ) -> Vec<(Position, Move)> {
-    let trials = finding.study().into_iter().flat_map(|study| &study.experiments.trials);
-    let failing = trials
-        .filter(|it| it.fails && it.case.path.is_empty())
-        .filter_map(|it| Some((it.case.root, it.mv?)));
-    let all = Vec::from_iter(
-        witness.symptom.mv().map(|mv| (witness.scene(), mv)).into_iter().chain(failing),
-    );
+    let all = small_cases(finding, witness);
     if all.iter().any(|(position, _)| position.side() == habits.user) {
         return all.into_iter().filter(|(position, _)| position.side() == habits.user).collect();
     }

@@ -105,7 +105,6 @@ pub fn crossings() -> impl Iterator<Item = Crossing> + Send {
 pub fn forbidding(quiet: &Position) -> Vec<Position> {
     let castling = ready_castlings(quiet)[0];
     let moved = Square::all().filter_map(|square| with_spare(quiet, Role::Bishop, Some(square)));
-    let path = attacks::between(castling.from, castling.to).with(castling.from).with(castling.to);
     // One position is kept for each set of attacked squares on the king's path.
     let mut kinds = Vec::new();
     let mut found = Vec::new();

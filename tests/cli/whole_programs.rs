@@ -65,25 +65,51 @@ fn a_right_program_has_every_rule_checked_and_its_manifest_is_guarded() {
     run_in(folder, "check p.toml --count 100").refuses("SHA-256");
 }
 
+/// A manifest for `p.com` that reads no move list.
+const PLAY_ALONE: &str = r#"
+    format = 1
+    machine = "cpm"
+    squares = "8x8"
+    load.image = "p.com"
+    board = [
+        { at = 0x8040, white = [0, 1, 2, 3, 4, 5], black = [0, 1, 2, 3, 4, 5], empty = 6 },
+        { at = 0x8000, white = 0, black = 1, empty = 6 },
+    ]
+    [play]
+    move = "{from}{to}\r"
+    promotion = "{from}{to}{piece}\r"
+    setup = ["[0x8085] = position.white_king", "[0x8086] = position.black_king"]
+"#;
+
+#[test]
+#[ignore = "slow"]
+fn with_no_list_its_own_castling_and_under_promotion_are_seen_in_its_search() {
+    let folder = tempfile::tempdir().unwrap();
+    assemble(folder.path(), "");
+    // Typed moves are not to be what finds the bug.
+    fs::write(folder.path().join("p.toml"), format!("{PLAY_ALONE}tests-moves = false")).unwrap();
+    let check = || run_in(folder.path(), "check p.toml --count 100 --explain none --format json");
+    let rules = &check().exits(0).json()["rules"];
+    for rule in ["kingside-castling", "queenside-castling", "under-promotion"] {
+        assert_eq!(rules[rule]["black"], "checked", "{rules}");
+    }
+
+    // `pop de / call nz,attacked / pop hl / pop de / pop bc / ret` tests the square that is crossed.
+    let mut image = fs::read(folder.path().join("p.com")).unwrap();
+    let is_test = |code: &[u8]| matches!(code, [0xD1, 0xC4, _, _, 0xE1, 0xD1, 0xC1, 0xC9]);
+    let at = image.windows(8).position(is_test).unwrap();
+    image[at + 1..at + 4].fill(0);
+    fs::write(folder.path().join("p.com"), image).unwrap();
+    let report = check().json();
+    let is_found = report["findings"].as_array().is_some_and(|it| !it.is_empty());
+    assert!(is_found || report["rules"]["kingside-castling"]["black"] != "checked", "{report}");
+}
+
 #[test]
 fn play_alone_finds_a_bug_with_a_manifest_of_a_few_lines() {
     let folder = tempfile::tempdir().unwrap();
     assemble(folder.path(), "-D EP_AND=1");
-    let manifest = r#"
-        format = 1
-        machine = "cpm"
-        squares = "8x8"
-        load.image = "p.com"
-        board = [
-            { at = 0x8040, white = [0, 1, 2, 3, 4, 5], black = [0, 1, 2, 3, 4, 5], empty = 6 },
-            { at = 0x8000, white = 0, black = 1, empty = 6 },
-        ]
-        [play]
-        move = "{from}{to}\r"
-        promotion = "{from}{to}{piece}\r"
-        setup = ["[0x8085] = position.white_king", "[0x8086] = position.black_king"]
-    "#;
-    fs::write(folder.path().join("p.toml"), manifest).unwrap();
+    fs::write(folder.path().join("p.toml"), PLAY_ALONE).unwrap();
     let fen = "4k3/p7/8/1Pp5/8/8/8/4K3 w - c6 0 1";
     run_in(folder.path(), &format!("check p.toml --fen '{fen}' --explain none"))
         .exits(1)

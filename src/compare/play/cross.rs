@@ -38,6 +38,14 @@ fn opinion(harness: &mut Harness<'_>, scene: &Position, wrong: Wrong, mv: Move) 
     }
 }
 
+/// A move that the program's search makes on its board is not missing. That it does not make one
+/// shows nothing, as it may have cut it off.
+fn opinion_of_search(engine: &Emulated, scene: &Position, wrong: Wrong, mv: Move) -> Opinion {
+    let makes_it = |mut running: Running<'_>| running.makes_in_search(scene, mv);
+    let is_made = wrong == Wrong::Missing && engine.boot().is_ok_and(makes_it);
+    if is_made { Opinion::Contradicts } else { Opinion::Silent }
+}
+
 /// Whether a failure suggests that we read the move list from the wrong place: an unreadable or
 /// endless list, a move from a square where the side to move has no piece, or a promoted piece for a
 /// move that does not promote.
@@ -81,9 +89,7 @@ pub fn cross_examine(engine: &Emulated, method: Method, failure: &Failure) -> Op
     }
     // A prompt that takes any move says nothing about the generator, but the search may.
     if method == Method::Typed && engine.habits().is_some_and(|habits| !habits.tests_moves) {
-        let weighs = |mut running: Running<'_>| running.makes_in_search(&scene, mv);
-        let is_made = wrong == Wrong::Missing && engine.boot().is_ok_and(weighs);
-        return if is_made { Opinion::Contradicts } else { Opinion::Silent };
+        return opinion_of_search(&engine, &scene, wrong, mv);
     }
     match opinion(&mut harness, &scene, wrong, mv) {
         Opinion::Silent => {
@@ -118,7 +124,7 @@ pub fn force(engine: &Emulated, failure: &Failure) -> Opinion {
     let [Ok(mut lists), Ok(mut replies)] = harnesses else { return Opinion::Silent };
     // Under-promotion and castling cannot be forced: the program always has another move.
     if mv.under_promotes() || scene.castling_wing(mv).is_some() {
-        return Opinion::Silent;
+        return opinion_of_search(engine, &scene, wrong, mv);
     }
     let mut found = Opinion::Silent;
     for seed in 0..COMPOSITIONS {

@@ -32,7 +32,8 @@ pub fn cover_unforced_rules(
             standing != Standing::LeftOut && listed.get(rule, program) != Standing::Checked;
         if is_open && tests_check {
             let castling = wing.squares(program).king_move();
-            let is_shown = weighs_only_legal(running, program, castling)
+            let is_shown = quiet_castlings()
+                .any(|it| weighs_only_legal(running, &it, program, castling))
                 || standing == Standing::Checked && chooses_in_controls(running, program, castling);
             rules.set(
                 rule,
@@ -52,14 +53,21 @@ pub fn cover_unforced_rules(
     }
 }
 
-/// Whether the search goes further into `castling` where it is legal than wherever it is forbidden.
-fn weighs_only_legal(running: &mut Running<'_>, program: Color, castling: Move) -> bool {
-    let is_on_wing = |it: &Position| ready_castlings(&it.with_side(program)).contains(&castling);
-    let Some(quiet) = quiet_castlings().find(is_on_wing) else { return false };
+/// Whether the search goes further into `castling` in a quiet position of White's than in any of its
+/// variants that forbid it.
+fn weighs_only_legal(
+    running: &mut Running<'_>,
+    quiet: &Position,
+    program: Color,
+    castling: Move,
+) -> bool {
+    if !ready_castlings(&quiet.with_side(program)).contains(&castling) {
+        return false;
+    }
     let legal = running.weighs(&quiet.with_side(program), castling, Weighed::Answered);
     let Some(legal) = legal.filter(|&it| it > Weighed::Never) else { return false };
     let mut is_refused = true;
-    for scene in forbidding(&quiet).into_iter().map(|it| it.with_side(program)) {
+    for scene in forbidding(quiet).into_iter().map(|it| it.with_side(program)) {
         for history in 0..running.count_histories(&scene) {
             running.choose(history);
             is_refused =

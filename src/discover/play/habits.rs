@@ -8,13 +8,15 @@ use std::collections::BTreeSet;
 use super::super::draft::Draft;
 use super::super::samples;
 use super::cursor::menu_template;
+use super::en_passant;
+use super::games::Sample;
 use super::spelling::{castling_words, promotion_templates};
 use crate::chess::{CastlingTest, Color, Legality, Move, Position, Role, Rules};
 use crate::engine::{
     Answer, Emulated, EngineError, Habits, Pieces, Profile, Reply, Running, Typed, Unchecked,
 };
 use crate::positions::forced;
-use crate::reference::{self, MoveKind};
+use crate::reference::{self, Attack, MoveKind};
 
 /// A position with White to move, and a move there.
 type Trial = (&'static str, &'static str);
@@ -122,6 +124,10 @@ struct Tried {
 impl Tried {
     fn new(running: &mut Running<'_>, (fen, mv): Trial, user: Color) -> Self {
         let (position, mv) = samples::with_move(fen, mv, user);
+        Self::in_position(running, position, mv)
+    }
+
+    fn in_position(running: &mut Running<'_>, position: Position, mv: Move) -> Self {
         let prompt = running.prompt_in(&position).ok();
         // A program that crashes over an illegal move has not refused it.
         let type_it = |prompt| running.type_in_full(&prompt, mv).unwrap_or(Typed::Accepted(None));
@@ -159,15 +165,13 @@ fn try_all(
 }
 
 /// Finds which rules the program follows, and how castling and promotion are typed.
-pub fn learn(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), EngineError> {
-    let refusals = |draft: &Draft<'_>, trials| -> Result<usize, EngineError> {
-        Ok(try_all(draft, known, trials)?.iter().filter(|it| it.is_refused()).count())
-    };
-    let tests_moves = refusals(draft, &MISSHAPEN)? >= FEWEST_REFUSALS;
+pub fn learn(draft: &mut Draft<'_>, known: &Emulated, games: &[Sample]) -> Result<(), EngineError> {
+    let misshapen = try_all(draft, known, &MISSHAPEN)?;
+    let tests_moves = misshapen.iter().filter(|it| it.is_refused()).count() >= FEWEST_REFUSALS;
     // If a program accepts any move, only a correct resulting board shows that it has a rule.
     let works = |it: &Tried| if tests_moves { it.is_accepted() } else { it.is_made() };
     let mut typed = Profile::default();
-    if !tests_moves || refusals(draft, &ILLEGAL_BY_CHECK)? < FEWEST_REFUSALS {
+    if !tests_moves || !refuses_check(draft, known)? {
         typed.rules.legality = Legality::PseudoLegal;
     }
     let castles = learn_castling(draft, known, &works)?;
@@ -186,13 +190,39 @@ pub fn learn(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), EngineError>
     let captures = try_all(draft, known, &EN_PASSANTS)?;
     typed.rules.en_passant = captures.iter().any(works);
     if captures.iter().all(|it| it.typed.is_none()) {
-        typed.unchecked.push(Unchecked::EnPassant);
+        // If it is taken, it still cannot be checked, as no position with the right can be set up.
+        let engine = draft.compile()?.with_histories_of(known);
+        let is_taken = en_passant::is_taken(&mut engine.boot()?, games);
+        typed.unchecked.extend((is_taken != Some(false)).then_some(Unchecked::EnPassant));
     }
     typed.rules.double_step = try_all(draft, known, &DOUBLE_STEPS)?.iter().any(works);
     learn_promotion(draft, known, &mut typed)?;
     let habits = &mut draft.played().habits;
     (habits.tests_moves, habits.typed) = (tests_moves, typed);
     if habits.answers { learn_replies(draft, known) } else { Ok(()) }
+}
+
+/// Whether the program refuses typed moves for leaving the king in check. Each must be accepted once
+/// its attacker is gone, or a bug in how a piece moves would look like a test for check.
+fn refuses_check(draft: &Draft<'_>, known: &Emulated) -> Result<bool, EngineError> {
+    let engine = draft.compile()?.with_histories_of(known);
+    let mut running = engine.boot()?;
+    let is_for_check = |tried: &&Tried| {
+        let control = without_attacker(&tried.position, tried.mv);
+        control.is_some_and(|position| {
+            Tried::in_position(&mut running, position, tried.mv).is_accepted()
+        })
+    };
+    let all = try_all(draft, known, &ILLEGAL_BY_CHECK)?;
+    let mut refusals = all.iter().filter(|it| it.is_refused()).filter(is_for_check);
+    Ok(refusals.nth(FEWEST_REFUSALS - 1).is_some())
+}
+
+/// The position without the piece that makes `mv` illegal, unless that is the king.
+fn without_attacker(position: &Position, mv: Move) -> Option<Position> {
+    let mut setup = position.setup();
+    setup.board[Attack::against(position, mv)?.attacker.index()] = None;
+    setup.try_into().ok()
 }
 
 /// Finds how castling is typed, and returns whether it works. `None` if a spelling was found for
@@ -256,6 +286,9 @@ fn learn_promotion(
 ) -> Result<(), EngineError> {
     let plain = [promoted(draft, known, PROMOTIONS[0])?, promoted(draft, known, PROMOTIONS[2])?];
     let mut best: Option<(Vec<u8>, [Option<u8>; 4])> = None;
+    // With no reply to wait for, a pawn on the last rank may only mean that a question is open.
+    let may_be_asking = !draft.played().habits.answers && plain[0] == Some(Role::Pawn);
+    let is_whole_move = plain[0].is_some() && !may_be_asking;
     let spelling = &draft.played().spelling;
     let (templates, piece_keys) = match spelling.cursor {
         Some(_) => (vec![menu_template(&spelling.plain)], MENU_STEPS),
@@ -264,7 +297,7 @@ fn learn_promotion(
     for template in templates {
         let mut keys = [None; 4];
         for (index, &key) in piece_keys.iter().enumerate() {
-            let is_unlikely = plain[0].is_some() && index >= LIKELY_KEYS && keys[..3] == [None; 3];
+            let is_unlikely = is_whole_move && index >= LIKELY_KEYS && keys[..3] == [None; 3];
             if is_unlikely || !keys.contains(&None) {
                 break;
             }

@@ -19,9 +19,9 @@ const FEWEST_VALUES: usize = 2;
 /// The most variables that are kept for one king. Any more are copies on a stack.
 const MOST_PER_KING: usize = 6;
 
-/// Positions and White moves after which one king has moved and the other is at home. Black's king
+/// Positions and White moves after which one king has moved, and the other is at home. Black's king
 /// is made to take a queen, to step out of check, or to move as the only piece that can.
-const KINGS_MOVES: [(&str, &str); 11] = [
+const KINGS_MOVES: [(&str, &str); 13] = [
     ("r3k2r/p6p/8/8/8/Q7/PP5P/R3K2R w KQkq - 0 1", "a3e7"),
     ("r3k2r/p3p2p/8/8/8/3Q4/PP5P/R3K2R w KQkq - 0 1", "d3d7"),
     ("4k3/p2pp3/8/8/8/8/P7/4K2R w - - 0 1", "h1h8"),
@@ -33,6 +33,9 @@ const KINGS_MOVES: [(&str, &str); 11] = [
     ("r3k2r/p6p/8/8/8/8/PP5P/R3K2R w KQkq - 0 1", "e1e2"),
     ("r3k2r/p6p/8/8/8/2K5/PP5P/R6R w kq - 0 1", "c3b4"),
     ("r3k2r/p6p/8/8/8/6K1/PP5P/R6R w kq - 0 1", "g3g4"),
+    // A king that comes home tells its square from a flag or a count of its moves.
+    ("4k3/p7/8/8/8/8/P3K3/8 w - - 0 1", "e2e1"),
+    ("3k4/7R/8/8/8/8/P7/2R1K3 w - - 0 1", "a2a3"),
 ];
 
 /// Finds the variables that track each king's square in `samples`, and stores them in the draft.
@@ -126,11 +129,26 @@ fn find(layout: &Layout, color: Color, samples: &[Sample]) -> Vec<KingCache> {
             let share = BTreeSet::from_iter(&followed).len() as f64 / squares as f64;
             (is_shown && share >= LEAST_FOLLOWED).then_some((right, cache))
         });
-        let best = fitted.rev().max_by_key(|(right, _)| *right).map(|(_, cache)| cache);
-        found.extend(best.map(|cache| widened(cache, layout, first)));
+        found.extend(fitted.rev().max_by_key(|(right, _)| *right));
     }
-    found.truncate(MOST_PER_KING);
-    found
+    let likely = without_chance_coordinates(&found).take(MOST_PER_KING);
+    likely.map(|cache| widened(cache, layout, first)).collect()
+}
+
+/// Drops the files and ranks that may follow the king by chance, as a count of the moves from a square
+/// does. A true one comes with its other coordinate, and is right as often as any. Each variable is
+/// given with the number of samples in which it was right.
+fn without_chance_coordinates(found: &[(usize, KingCache)]) -> impl Iterator<Item = KingCache> {
+    let best = |is_of_axis: fn(&KingCache) -> bool| {
+        found.iter().filter(|(_, cache)| is_of_axis(cache)).map(|&(right, _)| right).max()
+    };
+    let pair = best(|cache| cache.rank == 0).zip(best(|cache| cache.file == 0));
+    let is_likely = move |(right, cache): &&(usize, KingCache)| match (cache.file, cache.rank) {
+        (_, 0) => pair.is_some_and(|(best_file, _)| *right == best_file),
+        (0, _) => pair.is_some_and(|(_, best_rank)| *right == best_rank),
+        _ => true,
+    };
+    found.iter().filter(is_likely).map(|&(_, cache)| cache)
 }
 
 /// Widens a variable to a whole pointer, if it is the low byte of a pointer to the king's cell.
@@ -177,5 +195,11 @@ mod tests {
             forms,
             [(byte(0x100), 21, 1, 10), (byte(0x101), 0, 1, 0), (byte(0x102), 7, 0, -1)]
         );
+
+        // A rank with no file beside it has followed the king by chance.
+        let mut samples = samples;
+        samples.iter_mut().for_each(|sample| sample.ram.bytes[0x101] = 0);
+        let found = find(&plain_layout(), Color::White, &samples);
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.variable)), [byte(0x100)]);
     }
 }

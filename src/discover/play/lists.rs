@@ -13,7 +13,7 @@ use super::super::generator::{
 };
 use super::super::{Cause, LONGER_RECORDING, ORDINARY, samples};
 use super::moments::visit;
-use crate::chess::{CastlingTest, Legality, Position, Rules, Square};
+use crate::chess::{CastlingTest, Color, Legality, Position, Rules, Square, Wing};
 use crate::compare::play::{Opinion, cross_examine, force, is_garbled};
 use crate::compare::{self, Limit};
 use crate::engine::{
@@ -22,7 +22,7 @@ use crate::engine::{
 };
 use crate::finding::{Case, Failure};
 use crate::image::Address;
-use crate::positions::{forced, generated, quiet_castlings};
+use crate::positions::{forced, generated, quiet_castlings, ready_castlings};
 use crate::reference;
 
 /// The most times that the board is examined at one entry point.
@@ -140,8 +140,15 @@ pub fn find(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), Cause> {
         let in_search = hunt.finalists(Phase::Search, &is_wanted, RECORDED)?;
         users.extend(in_search);
     }
-    let own = own.first();
-    let users = partner(own, &users);
+    let mut own = own.first();
+    let mut users = partner(own, &users);
+    // If one colour's list alone lacks castling, that is a bug, unless play shows that this colour
+    // castles. Its list is then no more than a scan for attacks, or a part of its moves.
+    match own.zip(users).map(|(own, users)| [own, users].map(|it| it.observed.castles)) {
+        Some([false, true]) if searches_castling(&mut hunt.running, !habits.user) => own = None,
+        Some([true, false]) if habits.tests_moves && habits.typed.rules.castling => users = None,
+        _ => {}
+    }
     adopt(draft, own, users);
     if own.is_some() && !habits.tests_moves && !draft.profile.rules.castling {
         leave_out_castling_unless_seen(draft, &mut hunt.running);
@@ -160,6 +167,12 @@ pub fn find(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), Cause> {
         );
     }
     Ok(())
+}
+
+/// Whether the program's search is seen to castle, on either wing.
+fn searches_castling(running: &mut Running<'_>, program: Color) -> bool {
+    let mut scenes = quiet_castlings().take(Wing::ALL.len()).map(|it| it.with_side(program));
+    scenes.any(|scene| running.makes_in_search(&scene, ready_castlings(&scene)[0]))
 }
 
 /// Records that the program never castles, if its list has no castling and it declines to castle in

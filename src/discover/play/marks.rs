@@ -99,10 +99,23 @@ fn amend_cell(board: &mut Board, value: u32, content: Option<Piece>) {
     }
 }
 
+/// The bits of a board's cells that no piece and no empty square has.
+fn unused_bits(board: &Board) -> u32 {
+    let codes = board.codes.as_flattened().iter().chain(&board.empty);
+    let whole_cell = u32::MAX >> (u32::BITS - 8 * board.width);
+    codes.fold(whole_cell, |unused, code| unused & !code)
+}
+
 /// Finds which of the bits that change in a board's cells say that a piece has moved.
 pub fn learn(layout: &mut Layout, samples: &[Sample]) {
     let known = layout.clone();
     for board in &mut layout.boards {
+        // A program that keeps flags in its cells may have more than the games showed, such as one
+        // for a king in check.
+        let seen = board.ignored;
+        if seen != 0 {
+            board.ignored |= unused_bits(board);
+        }
         // For each kind of piece: the bits in which each moved piece's cell differs from its
         // unmoved code.
         let mut changes: [Vec<u32>; 6] = Default::default();
@@ -117,7 +130,7 @@ pub fn learn(layout: &mut Layout, samples: &[Sample]) {
             let all = &changes[role.index()];
             all.iter().filter(|&change| change & bit != 0).count() as f64 / all.len() as f64
         };
-        let bits = (0..u32::BITS).map(|bit| 1 << bit).filter(|bit| board.ignored & bit != 0);
+        let bits = (0..u32::BITS).map(|bit| 1 << bit).filter(|bit| seen & bit != 0);
         let needers = [Role::King, Role::Rook, Role::Pawn];
         let marking = |role: &Role| {
             bits.clone().find(|&bit| share(*role, bit) >= LEAST_MARKED).map(|bit| (*role, bit))
@@ -146,7 +159,7 @@ pub fn learn(layout: &mut Layout, samples: &[Sample]) {
 #[cfg(test)]
 mod tests {
     use super::super::super::layout::tests::{plain_layout, ram_with};
-    use super::{Position, Role, Sample, amend, learn};
+    use super::{Color, Position, Role, Sample, amend, learn, unused_bits};
 
     /// The layout that a game gives in which the king's and the rooks' cells gain bit 6 when they move.
     #[test]
@@ -164,8 +177,12 @@ mod tests {
         let board = &layout.boards[0];
         assert_eq!(
             (board.moved, board.ignored, &board.marked[..]),
-            (0x40, 0, &[Role::Rook, Role::King][..])
+            (0x40, unused_bits(board) & !0x40, &[Role::Rook, Role::King][..])
         );
+        assert!(board.shows(
+            board.code(Role::King.of(Color::White)) | 0x20,
+            Some(Role::King.of(Color::White))
+        ));
     }
 
     #[test]

@@ -6,13 +6,14 @@
 //! | 2 | `games`, `marks`, `slots`, `copies` | from games: what cells and piece lists hold once pieces have moved, and where the board is copied |
 //! | 3 | `moments`, `commit` | where the user's turn begins, so that a position can be written there |
 //! | 4 | `kings` | the variables that follow the kings |
-//! | 5 | `habits`, `moments` | which rules it has, and where it has accepted a typed move |
+//! | 5 | `habits`, `en_passant`, `moments` | which rules it has, and where it has accepted a typed move |
 //! | 6 | `proof` | that written positions behave as played ones do |
 //! | 7 | `lists` | where its generator's moves can be read |
 
 mod commit;
 mod copies;
 mod cursor;
+mod en_passant;
 mod games;
 mod habits;
 mod kings;
@@ -123,7 +124,7 @@ fn discover_against<'a>(
     let mut unproved = None;
     for turn in moments::turns(&draft).take(MOST_TURNS_PROVED) {
         let mut trial = draft.clone();
-        let engine = learn_set_up(&mut trial, turn?, games.samples.clone())?;
+        let engine = learn_set_up(&mut trial, turn?, &games.samples)?;
         if let Err(why) = proof::prove(&mut trial, &engine)? {
             unproved.get_or_insert((trial, why));
             continue;
@@ -144,7 +145,7 @@ fn discover_against<'a>(
 fn learn_set_up(
     draft: &mut Draft<'_>,
     turn: Option<Point>,
-    samples: Vec<Sample>,
+    samples: &[Sample],
 ) -> Result<Emulated, EngineError> {
     draft.played().turn = turn;
     if let Some(point) = turn {
@@ -154,9 +155,9 @@ fn learn_set_up(
         draft.note("user's turn", words);
     }
     games::advance_pawns(draft)?;
-    kings::learn_from_captures(draft, samples)?;
+    kings::learn_from_captures(draft, samples.to_vec())?;
     let engine = draft.compile()?;
-    habits::learn(draft, &engine)?;
+    habits::learn(draft, &engine, samples)?;
     if draft.played().habits.answers {
         moments::find_accepted(draft, &engine)?;
     }

@@ -96,7 +96,11 @@ pub fn read(bytes: &[u8]) -> Result<Image, ExeError> {
         return Err(ExeError::ProtectedMode(system));
     }
     let cut_short = |needed| ExeError::CutShort { found: bytes.len(), needed };
-    let whole = bytes.get(..header.file_size).ok_or(cut_short(header.file_size))?;
+    if bytes.len() < header.file_size {
+        return Err(cut_short(header.file_size));
+    }
+    // DOS's EXEC reads whole pages, whatever the header says of the last one.
+    let whole = &bytes[..header.file_size.next_multiple_of(PAGE).min(bytes.len())];
     let program = whole.get(header.size..).filter(|program| !program.is_empty());
     let mut program = program.ok_or(ExeError::Damaged("its header leaves no program"))?.to_vec();
     let needed = program.len() + header.extra;

@@ -238,6 +238,16 @@ fn apple_single(start: u32, program: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn an_exe_is_loaded_to_the_end_of_its_last_page_as_dos_loads_it() {
+    let mut file = exe(&[0x90; 8], &[]);
+    file.extend([0xAB; 600]);
+    let image = load("a.exe", &file, &LoadOptions::default()).unwrap();
+    // The header takes 32 of the page's 512 bytes.
+    assert_eq!(image.byte(Address(0x10100 + 479)), Some(0xAB));
+    assert_eq!(image.byte(Address(0x10100 + 480)), None);
+}
+
+#[test]
 fn an_exe_for_another_system_or_with_a_wild_relocation_is_refused() {
     let mut windows = exe(&[0; 64], &[]);
     windows[0x18] = 0x40;

@@ -25,10 +25,6 @@ use crate::cpu::{Bus, Core, Model, Stop};
 /// How many cycles the interpreter runs between checks on whether to start compiling.
 const COLD_CYCLES: u64 = 1 << 20;
 
-/// How many instructions a machine interprets before it takes over an earlier machine's compiled
-/// code, which takes about as long.
-const TAKE_OVER_COST: u64 = 50_000;
-
 /// Runs a core, in compiled code where that pays.
 pub struct Jit {
     /// The core's instruction count until which only the interpreter is used.
@@ -61,7 +57,7 @@ impl Jit {
 
     fn for_next_machine(self, core: &dyn Core) -> Self {
         let ran = core.cost().instructions;
-        let rests_until = self.rests_until.saturating_sub(ran).max(TAKE_OVER_COST);
+        let rests_until = self.rests_until.saturating_sub(ran).max(self.policy.move_cost);
         Self { rests_until, inherited: self.inherited + ran, must_move: true, ..self }
     }
 

@@ -39,13 +39,17 @@ pub struct Policy {
     pub sample: u32,
     /// The cost of interpreted work that justifies compiling one instruction.
     pub price: u64,
+    /// How many instructions a new machine interprets before an earlier machine's compiled code is
+    /// moved to it, which takes about as long.
+    pub move_cost: u64,
 }
 
 impl Policy {
     /// The default policy. A sample takes a fifth as long as the work that triggered it. Compiling
     /// one instruction takes as long as interpreting about 10,000, so even a run that ends just
     /// after compiling takes under three times as long as it would without the JIT.
-    pub const USUAL: Self = Self { least_debt: 4_000_000, sample: 60_000, price: 6_000 };
+    pub const USUAL: Self =
+        Self { least_debt: 4_000_000, sample: 60_000, price: 6_000, move_cost: 50_000 };
 }
 
 /// How many instructions the interpreter should run without the JIT.

@@ -46,12 +46,48 @@ fn a_line_that_cannot_be_run_is_no_finding_when_a_typed_move_reaches_it() {
         .refuses("chess.bas:83");
 }
 
-/// Two people play this version. As in TSCP, its list has each castling for which there is a right,
+/// The change that leaves both sides' moves to be typed.
+const FOR_TWO_PLAYERS: (&str, &str) = ("300 GOSUB 4000:GOSUB 1000", "300 GOSUB 4000:GOTO 200");
+
+#[test]
+#[ignore = "slow"]
+fn a_program_for_two_players_has_both_colours_checked() {
+    let run = check_with_all(&[FOR_TWO_PLAYERS]).exits(0);
+    assert!(run.stderr.contains("made no move of its own"), "{}", run.stderr);
+    run.prints("checked:  every piece's moves, the double step, the check test, castling, en passant, promotion, make");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_bug_in_the_second_player_s_moves_is_shown_in_a_game() {
+    check_with_all(&[FOR_TWO_PLAYERS, ("S=-1 AND X>80", "S=-1 AND X>70")])
+        .exits(1)
+        .prints("1 bug")
+        .prints("black only")
+        .prints("in a game from the start");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_list_whose_squares_share_a_word_is_read() {
+    let changes = [
+        ("F(N)=X:T(N)=Y", "P(N)=X*128+Y:IF A=2 AND S<0 AND J=9 THEN N=N+1:P(N)=P(N-1)"),
+        ("F(I)=X AND T(I)=Y", "P(I)=X*128+Y"),
+        ("T(I)", "P(I) AND 127"),
+        ("F(M)", "(P(M)\\128)"),
+        ("T(M)", "(P(M) AND 127)"),
+    ];
+    // Only a list shows a move that is generated twice.
+    check_with_all(&changes).exits(1).prints("twice");
+}
+
+/// Two people play this version, and an illegal move ends it. As in TSCP, its list has each castling for which there is a right,
 /// and make tests the rest.
 #[test]
 fn a_list_that_leaves_the_way_of_castling_to_make_is_no_finding() {
     let changes = [
         ("300 GOSUB 4000:GOSUB 1000", "300 GOSUB 4500:GOTO 200"),
+        ("290 PRINT \"ILLEGAL MOVE\":GOTO 220", "290 END"),
         ("2040 GOSUB 3000:", "2040 "),
         ("1520 IF KS+QS=0 THEN RETURN", "1520 IF KS THEN Y=X+2:GOSUB 2000"),
         ("1530 Q=X:GOSUB 3000:IF R THEN RETURN", "1530 IF QS THEN Y=X-2:GOSUB 2000\n1535 RETURN"),

@@ -255,7 +255,7 @@ fn fleeing_pawn_stage(file: u8) -> Option<(Setup, Move)> {
     let pawn = Square::new(file, 6)?;
     let (inward, far_file) = if file < 4 { (1, 7) } else { (-1, 0) };
     let attack = Move::new(pawn.offset(inward, -1)?, pawn.offset(2 * inward, 1)?);
-    let mut setup: Setup = "8/8/8/8/8/8/8/R3K2R w KQ - 0 1".parse().ok()?;
+    let mut setup: Setup = "8/8/8/8/8/8/8/4K3 w - - 0 1".parse().ok()?;
     setup.board[pawn.index()] = Some(Role::Pawn.of(Color::Black));
     setup.board[Square::new(far_file, 5)?.index()] = Some(Role::King.of(Color::Black));
     setup.board[pawn.offset(inward, -2)?.index()] = Some(Role::Pawn.of(Color::White));

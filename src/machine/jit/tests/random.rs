@@ -1,7 +1,8 @@
 //! Seeded random programs, run with the JIT and without.
 //!
 //! Each program is entered many times with new registers. In between, the host sets and clears
-//! hooks, patches the code, and takes and restores snapshots.
+//! hooks, patches the code, and takes and restores snapshots. Now and then the JIT is moved to a new
+//! machine.
 
 use std::ops::Range;
 
@@ -15,9 +16,10 @@ use crate::cpu::{
 use crate::image::Address;
 
 /// Compiles whatever a short sample meets.
-const EAGER: Policy = Policy { least_debt: 300, sample: 400, price: 0 };
+const EAGER: Policy = Policy { least_debt: 300, sample: 400, price: 0, move_cost: 0 };
 const PROGRAM_BYTES: u32 = 160;
 const ROUNDS: usize = 1000;
+const ROUNDS_PER_MACHINE: usize = 300;
 const RAM_BYTES: u32 = 0x1000;
 /// The end of RAM is left unwritten, for its guard.
 const UNWRITTEN_BYTES: u32 = 0x100;
@@ -178,6 +180,23 @@ impl<'a> Twins<'a> {
         }
     }
 
+    /// Replaces both machines with new ones that have the same memory, and one new hook.
+    fn reboot(&mut self) {
+        let hooked =
+            Address(self.code[self.rng.usize(..self.code.len())] * self.layout.model.code_unit);
+        for guest in &mut self.guests {
+            let jit = std::mem::replace(&mut guest.jit, Jit::off()).for_next_machine(&*guest.core);
+            let mut next = Guest::new(self.layout, jit);
+            for start in [self.layout.rom.start, self.layout.ram.start] {
+                let bytes = guest.ram(start);
+                next.bus.poke_all(start, &bytes[..(RAM_BYTES - UNWRITTEN_BYTES) as usize]).unwrap();
+            }
+            next.bus.hook(hooked);
+            next.bus.snapshot();
+            *guest = next;
+        }
+    }
+
     fn enter_anew(&mut self) {
         for index in 0..self.layout.model.registers.len() {
             let value = self.layout.value(&mut self.rng, &self.code);
@@ -197,6 +216,10 @@ impl<'a> Twins<'a> {
         let mut is_stopped = true;
         for round in 0..ROUNDS {
             self.disturb();
+            if round % ROUNDS_PER_MACHINE == ROUNDS_PER_MACHINE - 1 {
+                self.reboot();
+                is_stopped = true;
+            }
             if is_stopped || self.rng.bool() {
                 self.enter_anew();
             }
@@ -229,7 +252,7 @@ fn compare(seeds: Range<u64>) {
             twins.play(seed);
             let Guest { core, jit, .. } = &twins.guests[1];
             compiled += jit.tier.as_ref().map_or(0, |tier| tier.ran_compiled);
-            all += core.cost().instructions;
+            all += jit.inherited + core.cost().instructions;
         }
         println!("{:?}: {compiled} of {all} instructions ran compiled", layout.model);
         assert!(compiled > all / 10);
