@@ -4,7 +4,7 @@
 //! looks just like a bug. So we try to reproduce each finding in a game from the start. Failing
 //! that, another method must show it, or it must recur after a line that the program played itself.
 
-use crate::chess::{Legality, Move, Position, Role, Rules, Square};
+use crate::chess::{CastlingTest, Legality, Move, Position, Role, Rules, Square};
 use crate::compare::play::{
     Game, Judgement, Opinion, Question, cross_examine, failure_in, force, is_garbled, is_telling,
 };
@@ -29,8 +29,8 @@ const LINES_ALLOWANCE: u64 = 200_000_000;
 const MOST_LINES: usize = 400;
 /// How many alternative moves are tried at each ply of such a line.
 const WAYS_PER_PLY: usize = 4;
-/// In how many of a finding's positions the search is watched for its wrong move.
-const MOST_WATCHED: usize = 16;
+/// How many of a finding's failures the program is led to, if the first cannot be reached.
+const MOST_PLAYED_INTO: usize = 3;
 /// Squares for a spare piece, early and late in any order in which a board is scanned.
 const SPARE_SQUARES: [Square; 6] =
     [Square::A3, Square::H3, Square::D3, Square::E6, Square::A6, Square::H6];
@@ -74,7 +74,7 @@ pub fn confirm_in_play(
         return Ok(Err(Doubt::CutOff));
     }
     if method == Method::Lists && may_be_misread(&running, habits, finding, witness) {
-        if !searches_wrong_move(&mut running, finding, witness) {
+        if !searches_wrong_move(&mut running, witness) {
             return Ok(Err(Doubt::OnlyInList));
         }
         // The list is read rightly, but a castling right may still have been set up wrongly.
@@ -83,7 +83,12 @@ pub fn confirm_in_play(
             return Ok(Ok(Confirmation::Searched));
         }
     }
-    Ok(play_into(&mut running, habits, method, witness)?.ok_or(Doubt::NotPlayedInto))
+    for failure in finding.failures().take(MOST_PLAYED_INTO) {
+        if let Some(confirmation) = play_into(&mut running, habits, method, failure)? {
+            return Ok(Ok(confirmation));
+        }
+    }
+    Ok(Err(Doubt::NotPlayedInto))
 }
 
 /// Whether misreading a correct program's list could cause this failure. If so, reading the list
@@ -101,13 +106,27 @@ fn may_be_misread(
     let may_be_pruned = running.is_hooked_in_search(side)
         && !lacks_one_promotion(finding)
         && !lacks_only_those(running.engine(), finding, witness);
-    is_garbled(witness) || may_be_pruned || is_extra && is_tested_later
+    // A generator that tests the king's path for attacks does not leave that test for later.
+    let tests_path =
+        running.engine().profile(Method::Lists).rules.castling_test != CastlingTest::None;
+    let has_bad_path = |(scene, mv): &(Position, Move)| {
+        scene.castling_wing(*mv).is_some()
+            && Attack::against(scene, *mv).is_some()
+            && is_king_safe(scene, *mv)
+    };
+    let is_final = tests_path && small_cases(finding, witness).iter().any(has_bad_path);
+    is_garbled(witness) || may_be_pruned || is_extra && is_tested_later && !is_final
+}
+
+/// Whether a king's move ends on a square that is not attacked.
+fn is_king_safe(scene: &Position, mv: Move) -> bool {
+    scene.after(mv).attackers(mv.to, !scene.side()).is_empty()
 }
 
 /// Whether the program's search takes up a listed move that its piece cannot make at all, or castling
 /// that is forbidden. A test for check may try out a move that leaves the king attacked, so such a
 /// move proves nothing.
-fn searches_wrong_move(running: &mut Running<'_>, finding: &Finding, witness: &Failure) -> bool {
+fn searches_wrong_move(running: &mut Running<'_>, witness: &Failure) -> bool {
     let (&Symptom::Move { wrong: Wrong::Extra, mv }, scene) = (&witness.symptom, witness.scene())
     else {
         return false;
@@ -116,16 +135,9 @@ fn searches_wrong_move(running: &mut Running<'_>, finding: &Finding, witness: &F
         return false;
     }
     if scene.castling_wing(mv).is_some() {
-        // Castling too may be made in order to test it, so a reply to it must be seen. A shallow
-        // search replies only with a good capture, which the witness need not have.
-        let is_king_safe = |(scene, mv): &(Position, Move)| {
-            scene.after(*mv).attackers(mv.to, !scene.side()).is_empty()
-        };
-        let mut cases =
-            small_cases(finding, witness).into_iter().filter(is_king_safe).take(MOST_WATCHED);
-        return cases.any(|(scene, mv)| {
-            running.weighs(&scene, mv, Weighed::Answered) == Some(Weighed::Answered)
-        });
+        // Castling too may be made in order to test it, so a reply to it must be seen.
+        let weighed = running.weighs(&scene, mv, Weighed::Answered);
+        return is_king_safe(&scene, mv) && weighed == Some(Weighed::Answered);
     }
     let is_impossible = !scene.by_role(Role::King).contains(mv.from)
         && MoveKind::of(&scene, mv) <= MoveKind::Capture

@@ -122,6 +122,22 @@ pub fn forbidding(quiet: &Position) -> Vec<Position> {
     found
 }
 
+/// Variants of a quiet position in which castling is legal although Black attacks the rook, or the
+/// square that only the rook crosses. A variant is `None` if White's pawns shield that square.
+pub fn permitting(quiet: &Position) -> Vec<Option<Position>> {
+    let castling = ready_castlings(quiet)[0];
+    let rooks =
+        if castling.to == Square::C1 { &[Square::A1, Square::B1][..] } else { &[Square::H1] };
+    let attacking = |&target: &Square| {
+        let moved =
+            Square::all().filter_map(|square| with_spare(quiet, Role::Bishop, Some(square)));
+        moved.filter(has_no_capture).find(|it| {
+            !it.attackers(target, Color::Black).is_empty() && reference::is_legal(it, castling)
+        })
+    };
+    rooks.iter().map(attacking).collect()
+}
+
 /// Positions that tempt White to castle: each quiet one, and then its variants in which castling is
 /// illegal.
 pub fn tempting() -> impl Iterator<Item = Position> + Send {
@@ -138,7 +154,8 @@ pub fn tempting_with_queen() -> impl Iterator<Item = Position> + Send {
 #[cfg(test)]
 mod tests {
     use super::{
-        QUIET, crossings, forbidding, quiet_castlings, ready_castlings, tempting_with_queen,
+        QUIET, crossings, forbidding, permitting, quiet_castlings, ready_castlings,
+        tempting_with_queen,
     };
     use crate::reference::is_legal;
 
@@ -150,6 +167,14 @@ mod tests {
             assert!(others.len() >= 3, "{position}");
             assert!(others.iter().all(|it| !is_legal(it, castling)), "{position}");
         }
+    }
+
+    #[test]
+    fn an_attack_on_each_square_that_does_not_matter_is_tried() {
+        let counts = Vec::from_iter(
+            quiet_castlings().take(2).map(|it| permitting(&it).iter().flatten().count()),
+        );
+        assert_eq!(counts, [1, 2]);
     }
 
     #[test]

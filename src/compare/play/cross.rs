@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::super::{Harness, Limit};
 use crate::chess::{Castling, Move, Position, Rules, Setup, Square};
-use crate::engine::{CrashKind, Emulated, Method, Running};
+use crate::engine::{CrashKind, Emulated, Method, Running, Weighed};
 use crate::finding::{Case, Failure, Symptom, Wrong};
 use crate::positions::{with_no_move_but, with_only_move};
 use crate::reference::{self, Obstacle};
@@ -38,12 +38,18 @@ fn opinion(harness: &mut Harness<'_>, scene: &Position, wrong: Wrong, mv: Move) 
     }
 }
 
-/// A move that the program's search makes on its board is not missing. That it does not make one
+/// A move that the program's search takes up is not missing. That it does not take one up
 /// shows nothing, as it may have cut it off.
 fn opinion_of_search(engine: &Emulated, scene: &Position, wrong: Wrong, mv: Move) -> Opinion {
-    let makes_it = |mut running: Running<'_>| running.makes_in_search(scene, mv);
-    let is_made = wrong == Wrong::Missing && engine.boot().is_ok_and(makes_it);
-    if is_made { Opinion::Contradicts } else { Opinion::Silent }
+    // A move is made in order to test it, and a faulty test may then drop it from a legal list.
+    let enough =
+        if engine.has_legal_list(scene.side()) { Weighed::Answered } else { Weighed::Made };
+    let takes_up = |mut running: Running<'_>| running.weighs(scene, mv, enough) >= Some(enough);
+    if wrong == Wrong::Missing && engine.boot().is_ok_and(takes_up) {
+        Opinion::Contradicts
+    } else {
+        Opinion::Silent
+    }
 }
 
 /// Whether a failure suggests that we read the move list from the wrong place: an unreadable or

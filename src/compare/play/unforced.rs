@@ -6,7 +6,9 @@
 
 use crate::chess::{Color, Legality, Move, Position, Role, Wing};
 use crate::engine::{Habits, Reply, Rule, RuleCoverage, Running, Standing, Weighed};
-use crate::positions::{Crossing, crossings, forbidding, quiet_castlings, ready_castlings};
+use crate::positions::{
+    Crossing, crossings, forbidding, permitting, quiet_castlings, ready_castlings,
+};
 
 /// In how many controls a program must castle before its refusals in their crossings count. One
 /// refusal may have another cause, such as a threat by the attacker.
@@ -32,9 +34,12 @@ pub fn cover_unforced_rules(
             standing != Standing::LeftOut && listed.get(rule, program) != Standing::Checked;
         if is_open && tests_check {
             let castling = wing.squares(program).king_move();
-            let is_shown = quiet_castlings()
-                .any(|it| weighs_only_legal(running, &it, program, castling))
-                || standing == Standing::Checked && chooses_in_controls(running, program, castling);
+            let is_on_wing =
+                |it: &Position| ready_castlings(&it.with_side(program)).contains(&castling);
+            let quiet = Vec::from_iter(quiet_castlings().filter(is_on_wing));
+            let is_shown = quiet.iter().any(|it| weighs_only_legal(running, it, program, castling))
+                || standing == Standing::Checked
+                    && chooses_in_controls(running, &quiet, program, castling);
             rules.set(
                 rule,
                 program,
@@ -53,17 +58,14 @@ pub fn cover_unforced_rules(
     }
 }
 
-/// Whether the search goes further into `castling` in a quiet position of White's than in any of its
-/// variants that forbid it.
+/// Whether the search goes further into `castling` in a quiet position of White's, and in the
+/// variants that permit it, than in any variant that forbids it.
 fn weighs_only_legal(
     running: &mut Running<'_>,
     quiet: &Position,
     program: Color,
     castling: Move,
 ) -> bool {
-    if !ready_castlings(&quiet.with_side(program)).contains(&castling) {
-        return false;
-    }
     let legal = running.weighs(&quiet.with_side(program), castling, Weighed::Answered);
     let Some(legal) = legal.filter(|&it| it > Weighed::Never) else { return false };
     let mut is_refused = true;
@@ -75,17 +77,32 @@ fn weighs_only_legal(
         }
     }
     running.choose(0);
-    is_refused
+    let is_taken_up =
+        |it: Position| running.weighs(&it.with_side(program), castling, legal) >= Some(legal);
+    is_refused && permitting(quiet).into_iter().flatten().all(is_taken_up)
 }
 
-/// Whether the program plays `castling` in the controls of the crossings, where it did not.
-fn chooses_in_controls(running: &mut Running<'_>, program: Color, castling: Move) -> bool {
-    let castles = |crossing: &Crossing| {
-        let control = crossing.control.with_side(program);
-        ready_castlings(&control).contains(&castling)
-            && running.answer_in(&control).is_ok_and(|it| it.reply == Some(Reply::Move(castling)))
+/// Whether the program plays `castling` in the controls of the crossings, where it did not, and in
+/// spite of each attack that does not forbid it.
+fn chooses_in_controls(
+    running: &mut Running<'_>,
+    quiet: &[Position],
+    program: Color,
+    castling: Move,
+) -> bool {
+    let mut castles = |position: &Position| {
+        let scene = position.with_side(program);
+        ready_castlings(&scene).contains(&castling)
+            && running.answer_in(&scene).is_ok_and(|it| it.reply == Some(Reply::Move(castling)))
     };
-    crossings().filter(castles).nth(FEWEST_CONTROLS - 1).is_some()
+    let controls = crossings().map(|crossing| crossing.control);
+    if controls.filter(&mut castles).nth(FEWEST_CONTROLS - 1).is_none() {
+        return false;
+    }
+    let permitted = Vec::from_iter(quiet.iter().map(permitting));
+    let is_castled_despite =
+        |attack: usize| permitted.iter().filter_map(|it| it[attack].as_ref()).any(&mut castles);
+    (0..permitted[0].len()).all(is_castled_despite)
 }
 
 /// The standing of the program's own under-promotion, by the promotions that its search makes.

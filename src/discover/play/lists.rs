@@ -144,8 +144,13 @@ pub fn find(draft: &mut Draft<'_>, known: &Emulated) -> Result<(), Cause> {
     let mut users = partner(own, &users);
     // If one colour's list alone lacks castling, that is a bug, unless play shows that this colour
     // castles. Its list is then no more than a scan for attacks, or a part of its moves.
+    let is_own_legal = own.is_some_and(Finalist::is_legal);
     match own.zip(users).map(|(own, users)| [own, users].map(|it| it.observed.castles)) {
-        Some([false, true]) if searches_castling(&mut hunt.running, !habits.user) => own = None,
+        Some([false, true])
+            if !is_own_legal && searches_castling(&mut hunt.running, !habits.user) =>
+        {
+            own = None
+        }
         Some([true, false]) if habits.tests_moves && habits.typed.rules.castling => users = None,
         _ => {}
     }
