@@ -33,7 +33,7 @@ pub use self::{
     sound::is_sound,
     suite::{is_counted_deep, line_probes, probes, search_suite, suite},
     tempting::{
-        Crossing, crossings, forbidding, permitting, quiet_castlings, ready_castlings, tempting,
+        crossings, forbidding, permitting, quiet_castlings, ready_castlings, tempting,
         tempting_with_queen,
     },
     vary::varied,

@@ -6,9 +6,7 @@
 
 use crate::chess::{Color, Legality, Move, Position, Role, Wing};
 use crate::engine::{Habits, Reply, Rule, RuleCoverage, Running, Standing, Weighed};
-use crate::positions::{
-    Crossing, crossings, forbidding, permitting, quiet_castlings, ready_castlings,
-};
+use crate::positions::{crossings, forbidding, permitting, quiet_castlings, ready_castlings};
 
 /// In how many controls a program must castle before its refusals in their crossings count. One
 /// refusal may have another cause, such as a threat by the attacker.
@@ -33,18 +31,7 @@ pub fn cover_unforced_rules(
         let is_open =
             standing != Standing::LeftOut && listed.get(rule, program) != Standing::Checked;
         if is_open && tests_check {
-            let castling = wing.squares(program).king_move();
-            let is_on_wing =
-                |it: &Position| ready_castlings(&it.with_side(program)).contains(&castling);
-            let quiet = Vec::from_iter(quiet_castlings().filter(is_on_wing));
-            let is_shown = quiet.iter().any(|it| weighs_only_legal(running, it, program, castling))
-                || standing == Standing::Checked
-                    && chooses_in_controls(running, &quiet, program, castling);
-            rules.set(
-                rule,
-                program,
-                if is_shown { Standing::Checked } else { Standing::NotChecked },
-            );
+            rules.set(rule, program, castling(running, program, wing, standing));
         }
     }
     let has_list = running.engine().has_list(program);
@@ -56,6 +43,22 @@ pub fn cover_unforced_rules(
             rules.set(Rule::UnderPromotion, program, standing);
         }
     }
+}
+
+/// The standing of the program's own castling on one wing. `by_replies` is that which its replies
+/// alone gave.
+fn castling(
+    running: &mut Running<'_>,
+    program: Color,
+    wing: Wing,
+    by_replies: Standing,
+) -> Standing {
+    let mv = wing.squares(program).king_move();
+    let is_on_wing = |it: &Position| ready_castlings(&it.with_side(program)).contains(&mv);
+    let quiet = Vec::from_iter(quiet_castlings().filter(is_on_wing));
+    let is_shown = quiet.iter().any(|it| weighs_only_legal(running, it, program, mv))
+        || by_replies == Standing::Checked && chooses_in_controls(running, &quiet, program, mv);
+    if is_shown { Standing::Checked } else { Standing::NotChecked }
 }
 
 /// Whether the search goes further into `castling` in a quiet position of White's, and in the

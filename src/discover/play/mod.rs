@@ -6,7 +6,7 @@
 //! | 2 | `games`, `marks`, `slots`, `copies` | from games: what cells and piece lists hold once pieces have moved, and where the board is copied |
 //! | 3 | `moments`, `commit` | where the user's turn begins, so that a position can be written there |
 //! | 4 | `kings` | the variables that follow the kings |
-//! | 5 | `habits`, `en_passant`, `moments` | which rules it has, and where it has accepted a typed move |
+//! | 5 | `trials`, `habits`, `en_passant`, `promotion`, `replies`, `moments` | which rules it has, and where it has accepted a typed move |
 //! | 6 | `proof` | that written positions behave as played ones do |
 //! | 7 | `lists` | where its generator's moves can be read |
 
@@ -20,9 +20,12 @@ mod kings;
 mod lists;
 mod marks;
 mod moments;
+mod promotion;
 mod proof;
+mod replies;
 mod slots;
 mod spelling;
+mod trials;
 
 use games::{Games, Sample};
 

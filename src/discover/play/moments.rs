@@ -12,7 +12,7 @@ use super::super::generator::{Point, entries};
 use super::super::samples;
 use super::super::start::{quiet_moves, run_for};
 use super::commit;
-use super::habits::{
+use super::trials::{
     CASTLINGS, EN_PASSANTS, ILLEGAL_BY_CHECK, ILLEGAL_CASTLINGS, MISSHAPEN, PROMOTIONS,
 };
 use crate::chess::{Move, Position};
