@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cpu::basic::{EmptyLoop, Kind, Notation, Rounding};
+use crate::cpu::basic::{AfterOverflow, EmptyLoop, Kind, Notation, Rounding};
 
 /// A dialect's rules for resolving variable names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,7 @@ pub struct Dialect {
     pub float: Kind,
     /// Whether sums and products of integers are floats, and so cannot overflow.
     pub widens_integers: bool,
+    pub after_overflow: AfterOverflow,
     pub rounding: Rounding,
     pub scoping: Scoping,
     pub loops: Loops,
@@ -145,6 +146,7 @@ const MICROSOFT: Dialect = Dialect {
     long: None,
     float: Kind::Single,
     widens_integers: true,
+    after_overflow: AfterOverflow::GoesOn,
     rounding: Rounding::HALF_AWAY,
     scoping: Scoping::Global,
     loops: Loops::Paired,
@@ -176,6 +178,7 @@ const TRS_80: Dialect = Dialect {
     is_crunched: true,
     significant: 2,
     precedence: EARLY_PRECEDENCE,
+    after_overflow: AfterOverflow::Stops,
     rounding: Rounding::DOWN,
     loops: Loops::Stacked,
     empty_loop: EmptyLoop::RunsOnce,
@@ -216,6 +219,7 @@ const QUICKBASIC: Dialect = Dialect {
     needs_numbers: false,
     long: Some(Kind::Int32),
     widens_integers: false,
+    after_overflow: AfterOverflow::Stops,
     rounding: Rounding::HALF_EVEN,
     scoping: Scoping::Local,
     loops: Loops::Nested,
@@ -251,6 +255,7 @@ const MMBASIC: Dialect = Dialect {
     long: None,
     float: Kind::Double,
     widens_integers: false,
+    after_overflow: AfterOverflow::Stops,
     rounding: Rounding::HALF_AWAY,
     scoping: Scoping::Declared,
     loops: Loops::Nested,
@@ -313,6 +318,8 @@ pub struct Language {
     /// Whether a bare NEXT must match the same FOR in the source as on the run-time stack, because
     /// the candidate dialects match loops differently.
     pub doubts_bare_next: bool,
+    /// Whether an overflow may be no error, because the candidate dialects have other integers.
+    pub doubts_range: bool,
     pub statements: FxHashSet<&'static str>,
     pub functions: FxHashSet<&'static str>,
     pub ignored: FxHashSet<&'static str>,
@@ -353,6 +360,7 @@ impl Language {
             levels,
             dialect: *dialect,
             doubts_bare_next: false,
+            doubts_range: false,
             statements: words(statements),
             functions: words(functions),
             ignored: words(ignored),
@@ -368,6 +376,10 @@ impl Language {
         if dialect.empty_loop != rival.empty_loop {
             dialect.empty_loop = EmptyLoop::IsDoubtful;
         }
+        if dialect.after_overflow != rival.after_overflow {
+            dialect.after_overflow = AfterOverflow::IsDoubtful;
+        }
+        self.doubts_range |= (dialect.integer, dialect.long) != (rival.integer, rival.long);
         self.doubts_bare_next |= dialect.loops == Loops::Paired && rival.loops == Loops::Stacked;
         self
     }

@@ -48,6 +48,8 @@ fn header(program: &Program, addresses: &Addresses) -> Header {
         data_count: tables.data.len() as u32,
         lines: addresses.data_item(tables.data.len()),
         line_count: program.lines.len() as u32,
+        after_overflow: program.language.dialect.after_overflow,
+        doubts_range: program.language.doubts_range,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::execute::{CallKind, Cpu, Registers};
 use super::layout::{CELL, CODE, CONSTANTS, HANDLER, Header};
-use super::{Cell, Function, Instruction, Limitation, Op};
+use super::{Cell, Function, Instruction, Limitation, Op, RuntimeError};
 use crate::cpu::{Bus, Core, Cost, Register, RegisterInfo, Stop, Trap};
 use crate::image::Address;
 
@@ -84,8 +84,8 @@ impl BasicCore {
     }
 
     /// Adds the source line to a [`Limitation`]. A run-time error that the program's ON ERROR
-    /// handler would have caught becomes a limitation too, and so does one that a PEEK in its line
-    /// may have caused.
+    /// handler would have caught becomes a limitation too, and so does one that a PEEK in its line,
+    /// or the guess at its dialect, may have caused.
     #[cold]
     fn explain(&self, bus: &Bus, stop: Stop) -> Stop {
         if !matches!(stop, Stop::Trap(Trap::Limitation { .. } | Trap::Runtime(_))) {
@@ -107,6 +107,9 @@ impl BasicCore {
             Stop::Trap(Trap::Limitation { limitation, .. }) => limitation,
             Stop::Trap(Trap::Runtime(_)) if word(HANDLER) != 0 => Limitation::ErrorHandler,
             Stop::Trap(Trap::Runtime(_)) if has_peeked() => Limitation::UnknownMemory,
+            Stop::Trap(Trap::Runtime(RuntimeError::Overflow)) if self.header.doubts_range => {
+                Limitation::DoubtfulOverflow
+            }
             _ => return stop,
         };
         Trap::Limitation { limitation, line: entry.map_or(0, |entry| word(entry + 4)) }.into()

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::layout::{CELL, HANDLER, Header, RETURN_FRAME};
 use super::{
     BasicOperand, Cell, EmptyLoop, Instruction, Kind, Limitation, Op, OperandMode, Relation,
-    Rounding, RuntimeError, calculate, convert,
+    Rounding, RuntimeError, convert,
 };
 use crate::cpu::{Bus, Stop};
 use crate::image::Address;
@@ -150,7 +150,7 @@ impl Cpu<'_> {
     #[inline(always)]
     fn operate(&mut self, op: Op, instruction: &Instruction) -> Result<Cell, Stop> {
         let (left, right) = self.operands(&instruction.operand)?;
-        calculate(op, instruction.kind, left, right)
+        self.calculate(op, instruction.kind, left, right)
     }
 
     /// Converts the accumulator to an array subscript.
@@ -259,7 +259,7 @@ impl Cpu<'_> {
         let kind = Kind::ALL[(head.high() % Instruction::SIZE) as usize % Kind::ALL.len()];
         let limit = self.read(frame.wrapping_add(CELL))?;
         let step = self.read(frame.wrapping_add(2 * CELL))?;
-        let value = calculate(Op::Add, kind, self.read(head.low())?, step)?;
+        let value = self.calculate(Op::Add, kind, self.read(head.low())?, step)?;
         self.write(head.low(), value)?;
         self.registers.acc = value;
         if is_past(value, limit, step, kind) {
@@ -311,7 +311,8 @@ impl Cpu<'_> {
                 Cell::pair(if holds { target } else { 0 }, 0)
             }
             Op::Convert => {
-                convert(acc, Kind::ALL[target as usize % Kind::ALL.len()], kind, Rounding(detail))?
+                let from = Kind::ALL[target as usize % Kind::ALL.len()];
+                self.convert(acc, from, kind, Rounding(detail))?
             }
             Op::Index => Cell::pair(self.element(instruction)?, 0),
             Op::Element => {

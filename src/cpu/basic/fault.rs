@@ -50,6 +50,8 @@ pub enum Limitation {
     LongString,
     FullHeap,
     NegativePower,
+    InfiniteQuotient,
+    DoubtfulOverflow,
     DoubtfulRounding,
     DoubtfulEmptyLoop,
     DoubtfulNext,
@@ -67,6 +69,13 @@ impl Limitation {
             Self::LongString => "makes a string of more than 255 characters",
             Self::FullHeap => "dimensions more than 512 KiB of arrays whose bounds are computed",
             Self::NegativePower => "raises an integer to a negative power that is computed",
+            Self::InfiniteQuotient => {
+                "divides by zero with `\\` or MOD, whose result retroperft cannot make a float"
+            }
+            Self::DoubtfulOverflow => {
+                "needs `--dialect`, as the dialects that fit it differ on an overflow or a \
+                 division by zero"
+            }
             Self::DoubtfulRounding => {
                 "needs `--dialect`, as the dialects that fit it differ on rounding a fraction"
             }

@@ -9,6 +9,8 @@
 //! A string is a length byte and up to 255 characters. A DATA item is its value, and then the
 //! address of its text beside the value's [`Kind`](super::Kind), or [`NO_NUMBER`].
 
+use super::AfterOverflow;
+
 /// The first byte of RAM. Nothing lies below it, so that 0 is never a pointer.
 pub const RAM: u32 = 0x100;
 /// The first instruction. RAM ends below it.
@@ -80,22 +82,38 @@ pub struct Header {
     /// For each line, in order of address: its first instruction, and its number in the file.
     pub lines: u32,
     pub line_count: u32,
+    pub after_overflow: AfterOverflow,
+    /// Whether another dialect that fits the listing has wider numbers, and may not overflow.
+    pub doubts_range: bool,
 }
 
 impl Header {
     /// The header's size in bytes.
-    pub const SIZE: usize = 32;
+    pub const SIZE: usize = 40;
 
     /// Encodes the header as it is stored in the image.
     pub fn encode(self) -> Vec<u8> {
-        let Self { heap, stack_limit, stack_top, data, data_count, lines, line_count } = self;
-        let words = [heap, stack_limit, stack_top, data, data_count, lines, line_count, 0];
-        words.into_iter().flat_map(u32::to_le_bytes).collect()
+        let Self { heap, stack_limit, stack_top, data, data_count, lines, line_count, .. } = self;
+        let places = [heap, stack_limit, stack_top, data, data_count, lines, line_count];
+        let rules = [self.after_overflow as u32, self.doubts_range.into(), 0];
+        places.into_iter().chain(rules).flat_map(u32::to_le_bytes).collect()
     }
 
     pub(super) fn decode(bytes: &[u8; Self::SIZE]) -> Self {
-        let [heap, stack_limit, stack_top, data, data_count, lines, line_count] =
+        let [heap, stack_limit, stack_top, data, data_count, lines, line_count, overflow, doubt] =
             std::array::from_fn(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
-        Self { heap, stack_limit, stack_top, data, data_count, lines, line_count }
+        let after_overflow = AfterOverflow::from_number(overflow);
+        let doubts_range = doubt != 0;
+        Self {
+            heap,
+            stack_limit,
+            stack_top,
+            data,
+            data_count,
+            lines,
+            line_count,
+            after_overflow,
+            doubts_range,
+        }
     }
 }

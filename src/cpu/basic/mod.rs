@@ -15,11 +15,13 @@ mod instruction;
 pub mod layout;
 mod library;
 mod number;
+mod overflow;
 
 pub use fault::{Limitation, RuntimeError};
 pub use instruction::{BasicOperand, EmptyLoop, Instruction, Op, OperandMode, Relation};
 pub use library::{FILE_NOT_FOUND, Function, Notation, leading_number};
 pub use number::{Cell, Kind, Rounding, calculate, convert};
+pub use overflow::AfterOverflow;
 
 use super::{AddressSpace, ByteOrder, Model, Role, Stack};
 use crate::image::Address;

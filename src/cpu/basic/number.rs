@@ -143,6 +143,14 @@ impl Kind {
         (value.wrapping_add(half) as u64) < (half as u64) << 1
     }
 
+    /// The largest number that Microsoft's interpreters hold in a float of this type.
+    pub(super) fn machine_infinity(self) -> f64 {
+        match self {
+            Self::Double => LARGEST_SINGLE.next_down(),
+            _ => (LARGEST_SINGLE as f32).next_down().into(),
+        }
+    }
+
     /// The nearest number of this type. For an integer type, `value` must be whole.
     pub fn fit(self, value: f64) -> Result<Cell, Stop> {
         let fitted = match self {
@@ -151,8 +159,8 @@ impl Kind {
                 return Ok(Cell::from_integer(value as i64));
             }
             Self::Int64 => None,
-            Self::Single | Self::Float40 if value.abs() >= LARGEST_SINGLE => None,
-            Self::Single => Some(f64::from(value as f32)),
+            Self::Single => Some(f64::from(value as f32)).filter(|it| it.abs() < LARGEST_SINGLE),
+            Self::Float40 if value.abs() >= LARGEST_SINGLE => None,
             Self::Float40 => {
                 const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 32;
                 let rounded = value.to_bits().wrapping_add(1 << (DROPPED_BITS - 1));
@@ -164,6 +172,19 @@ impl Kind {
             return Err(RuntimeError::IllegalCall.into());
         }
         fitted.map(Cell::from_float).ok_or(RuntimeError::Overflow.into())
+    }
+}
+
+impl Op {
+    /// The result of an arithmetic operator on floats of unlimited range.
+    pub(super) fn on_floats(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            _ => left.powf(right),
+        }
     }
 }
 
@@ -218,13 +239,10 @@ fn calculate_slowly(op: Op, kind: Kind, left: Cell, right: Cell) -> Result<Cell,
     if !kind.is_integer() {
         let a = left.float(kind);
         let b = right.float(kind);
-        return kind.fit(match op {
-            Op::Add => a + b,
-            Op::Subtract => a - b,
-            Op::Multiply => a * b,
-            Op::Divide => a / b,
-            _ => a.powf(b),
-        });
+        if op == Op::Power && a == 0.0 && b < 0.0 {
+            return Err(RuntimeError::DivisionByZero.into());
+        }
+        return kind.fit(op.on_floats(a, b));
     }
     let a = left.integer();
     let b = right.integer();

@@ -88,6 +88,18 @@ fn a_value_on_which_dialects_differ_needs_a_choice_when_it_comes() {
 }
 
 #[test]
+fn a_guess_at_the_dialect_makes_no_crash_of_an_overflow() {
+    let divides = "10 PRINT SGN(1/A)\n";
+    run_listing(divides, "").refuses("differ on an overflow").refuses("chess.bas:1");
+    run_listing(divides, "--dialect microsoft").exits(0).prints(" 1");
+    run_listing(divides, "--dialect commodore").refuses("divides by zero");
+
+    let wide = "a% = 40000\nPRINT a%\n";
+    run_listing(wide, "").refuses("differ on an overflow");
+    run_listing(wide, "--dialect mmbasic").exits(0).prints("40000");
+}
+
+#[test]
 fn a_listing_that_shows_its_dialect_needs_no_choice() {
     let shown = [
         ("Option Explicit\nPrint 2 And (1=1)\n", " 0"),
@@ -106,13 +118,14 @@ fn an_error_is_reported_at_its_line_and_only_if_it_is_reached() {
         ("A(11)=1", "subscript that is out of range"),
         ("A%=32768", "overflows its type"),
         ("GOSUB 20", "overflows its stack"),
-        ("A=1/A", "divides by zero"),
+        ("A=1 MOD A", "cannot make a float"),
+        ("A%=1/A", "overflows its type"),
         ("RETURN", "RETURN without GOSUB"),
         ("NEXT", "NEXT without FOR"),
         ("GOTO 99", "a line that does not exist"),
         ("READ A", "past its last DATA"),
         ("A=ASC(\"\")", "argument that is out of range"),
-        ("A=1/PEEK(214)", "fails after a PEEK"),
+        ("A=LOG(PEEK(214))", "fails after a PEEK"),
         ("A=USR(0)", "needs machine code"),
         ("CALL A", "needs machine code"),
         ("A=(1", "could not be read"),

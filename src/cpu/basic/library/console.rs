@@ -29,7 +29,7 @@ pub fn first_field(text: &[u8]) -> (&[u8], usize) {
 const CONSOLE_PORT: u16 = 0;
 
 impl Cpu<'_> {
-    fn print(&mut self, text: &[u8]) -> Result<(), Stop> {
+    pub(in crate::cpu::basic) fn print(&mut self, text: &[u8]) -> Result<(), Stop> {
         let mut column = self.read(COLUMN)?.low();
         for &character in text {
             self.bus.console().print(character);

@@ -7,9 +7,7 @@ use crate::cpu::basic::layout::{
     CELL, DATA_INDEX, DATA_ITEM, ERROR, FILES, HANDLER, HEAP_USED, MOST_DIMENSIONS, MOST_FILES,
     RESUME, SKIP_ERRORS, VARIABLES,
 };
-use crate::cpu::basic::{
-    Cell, Instruction, Kind, Limitation, OperandMode, Rounding, RuntimeError, convert,
-};
+use crate::cpu::basic::{Cell, Instruction, Kind, Limitation, OperandMode, Rounding, RuntimeError};
 use crate::cpu::{Stop, Trap};
 use crate::image::Address;
 
@@ -147,7 +145,7 @@ impl Cpu<'_> {
                 let item = self.next_data()?;
                 let written = Kind::ALL.get(self.read(item.wrapping_add(CELL))?.high() as usize);
                 let written = *written.ok_or(RuntimeError::DataIsNoNumber)?;
-                return convert(self.read(item)?, written, kind, Rounding(target as u8));
+                return self.convert(self.read(item)?, written, kind, Rounding(target as u8));
             }
             Function::ReadString => {
                 let item = self.next_data()?;

@@ -196,7 +196,7 @@ impl Cpu<'_> {
             Function::Tangent => real(f64::tan)?,
             Function::Arctangent => real(f64::atan)?,
             Function::Logarithm => real(|value| if value > 0.0 { value.ln() } else { f64::NAN })?,
-            Function::Exponential => real(f64::exp)?,
+            Function::Exponential => self.fit(kind, acc.float(kind).exp())?,
             Function::Least | Function::Greatest => {
                 let other = self.pop()?;
                 let is_less = other.compare(acc, kind).is_lt();

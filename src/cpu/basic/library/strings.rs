@@ -99,7 +99,7 @@ impl Cpu<'_> {
                 let found = places.find(|&at| text[at..].starts_with(&wanted));
                 Ok(Cell(found.map_or(0, |at| at as u64 + 1)))
             }
-            Function::Value => kind.fit(leading_number(&self.string(acc)?).0),
+            Function::Value => self.fit(kind, leading_number(&self.string(acc)?).0),
             Function::Assign => {
                 let mut text = self.string(acc)?;
                 let variable = self.pop()?;
