@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::blame::{self, Blame};
+use super::echoes::with_echoes_joined;
 use super::effort::{Effort, Extent};
 use super::evidence::{EXAMPLES, Evidence};
 use super::group::{Group, joined};
@@ -21,7 +22,7 @@ const STEP_TIMEOUT: Duration = Duration::from_secs(20);
 const PLAYED_ALLOWANCE: u64 = 300_000_000;
 
 /// Starts a stage of an explanation, with a new allowance if the engine is played.
-fn begin_stage(harness: &mut Harness<'_>) {
+pub(super) fn begin_stage(harness: &mut Harness<'_>) {
     if harness.is_played() {
         harness.allow(PLAYED_ALLOWANCE);
     }
@@ -128,7 +129,9 @@ pub fn explain(
     }
     let seen =
         |group: &Group| evidence.positions_with(|signature| group.signatures.contains(signature));
-    let mut groups = joined(groups);
+    harness.limit = step(limit);
+    begin_stage(&mut harness);
+    let mut groups = with_echoes_joined(&mut harness, joined(groups));
     groups.sort_by_cached_key(|group| Reverse(seen(group)));
     let mut groups = blamed(&mut harness, groups, evidence, effort);
     groups.sort_by_cached_key(|group| Reverse(seen(group)));

@@ -40,6 +40,11 @@ impl From<&TestCase> for Candidate {
 }
 
 impl Candidate {
+    /// The candidate that looks for a failure of `class`, with any move, in the list of `setup`.
+    pub fn at(setup: Setup, class: Class) -> Self {
+        Self { setup, path: Vec::new(), depth: 1, class, mv: None, allows_unsound: false }
+    }
+
     /// The squares that have pieces on them.
     pub fn occupied(&self) -> Bitboard {
         Square::all().filter(|&square| self.setup.piece_at(square).is_some()).collect()

@@ -3,7 +3,7 @@
 
 use super::candidate::Candidate;
 use super::relation::{others, victim};
-use super::test_case::Answer;
+use super::test_case::{Answer, TestCase};
 use crate::chess::{Bitboard, Castling, Move, Piece, Position, Role, Square, attacks};
 use crate::compare::Harness;
 use crate::finding::{Experiments, Need, Participant, Relation, Trial};
@@ -105,10 +105,11 @@ pub fn needs_of_first_move(trials: &[Trial], kind: MoveKind) -> Vec<Need> {
         let mut failing = trials.iter().filter(|trial| trial.fails);
         failing.all(|trial| need.is_met(&trial.case.root, trial.case.path[0]))
     };
+    let en_passant = [Need::EnPassantTarget, Need::EnPassantSquare].into_iter().find(is_needed);
     let needs = [
         (kind != MoveKind::Castling).then_some(Need::GivesUpRight),
         Some(Need::CapturesRight),
-        (kind != MoveKind::EnPassant).then_some(Need::EnPassantSquare),
+        en_passant.filter(|_| kind != MoveKind::EnPassant),
     ];
     needs.into_iter().flatten().filter(is_needed).collect()
 }
@@ -136,7 +137,9 @@ pub fn participants(
             return None;
         }
         let mut fails_with = |other| fails_with(harness, candidate, square, other, relation);
-        let is_either_side = fails_with(piece.role.of(!piece.color)) == Some(true);
+        // This kind of piece may give check in the other colour, so other kinds are tried too.
+        let mut kinds = [piece.role, Role::Knight, Role::Bishop].into_iter();
+        let is_either_side = kinds.find_map(|role| fails_with(role.of(!piece.color))) == Some(true);
         let mut roles = Vec::new();
         let mut is_any_role = true;
         for role in Role::ALL.into_iter().filter(|&role| role != Role::King) {
@@ -174,6 +177,7 @@ fn deciding_relation(
 ) -> Option<(Relation, bool)> {
     let mv = candidate.mv?;
     let mut shared = Relation::all(scene, mv, square);
+    let is_played = harness.is_played();
     let mut harmless = Vec::new();
     let (mut failed, mut has_passed) = (0, false);
     let posts = !candidate.occupied() & !Bitboard::of(mv.to);
@@ -192,6 +196,13 @@ fn deciding_relation(
             }
             Answer::Void => {}
         }
+    }
+    // A program that answers only in forced positions needs pieces that just take its other moves
+    // away. Unless it was seen to be right without the piece, the piece's relation is chance.
+    let without = candidate.without(Bitboard::of(square)).test_case(harness.rules);
+    let is_unasked = |test: TestCase| matches!(harness.ask(&test), Answer::Void);
+    if is_played && !has_passed && without.is_some_and(is_unasked) {
+        return Some((Relation::Unknown, false));
     }
     // "Anywhere" needs failures on most squares, as the test may be valid on only a few of them.
     let is_anywhere = !has_passed && 2 * failed > posts.len();

@@ -5,11 +5,14 @@
 //! like many separate bugs.
 
 use super::as_found;
+use super::twins::absorb;
 use crate::chess::{Color, Position};
 use crate::compare::Harness;
+use crate::compare::play::{Opinion, cross_examine};
+use crate::engine::Method;
 use crate::finding::{Case, Diagnosis, Failure, Finding, Invocation, Observation, Wrong};
 use crate::positions::forced;
-use crate::reference;
+use crate::reference::{self, MoveKind};
 
 /// How many mates, and how many stalemates, are tried. The program must play on in three quarters
 /// of them.
@@ -33,6 +36,10 @@ pub fn plays_on(
     let endings = endings.filter(|position| ending(position) == Some(is_mate)).take(TRIED);
     let failures = endings.filter_map(|it| harness.failures(&Case::new(it, 1), None)?.pop());
     let mut failures = Vec::from_iter(failures.filter(|it| it.symptom.crash().is_none()));
+    // A program that lists the move as legal does not know that the game is over.
+    if let Some(engine) = harness.factory.emulated().filter(|it| it.has_legal_list(side)) {
+        failures.retain(|it| cross_examine(engine, Method::Lists, it) != Opinion::Agrees);
+    }
     let failed = failures.len();
     if 4 * failed < 3 * TRIED {
         return Vec::new();
@@ -48,28 +55,27 @@ pub fn plays_on(
     failures.iter().map(finding).collect()
 }
 
-/// Marks the findings in which a program makes no move. If it stops whatever piece could move, no
-/// single piece is the cause, and they are merged into one finding.
+/// Marks the findings in which a program makes no move, and merges those about one kind of move:
+/// their other pieces only make that move the last one left. If the program stops whatever piece
+/// could move, no single piece is the cause, and all are merged.
 pub fn with_stops_joined(findings: Vec<Finding>) -> Vec<Finding> {
-    let (mut stops, mut others): (Vec<_>, Vec<_>) =
+    let (stops, others): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|it| it.key.wrong == Some(Wrong::Missing));
     let mover = |it: &Finding| it.scene()?.piece_at(it.missing.first()?.from);
+    let kind = |it: &Finding| Some(MoveKind::of(&it.scene()?, *it.missing.first()?));
     let is_any_piece = stops.iter().any(|it| mover(it) != mover(&stops[0]));
-    let joined = if is_any_piece { stops.split_off(1) } else { Vec::new() };
-    for finding in &mut stops {
-        let Observation::Case { witness, diagnosis, study, also, .. } = &mut finding.observation
-        else {
+    let mut joined: Vec<Finding> = Vec::new();
+    for mut stop in stops {
+        if let Some(same) = joined.iter_mut().find(|it| is_any_piece || kind(it) == kind(&stop)) {
+            same.drop_pattern();
+            absorb(same, stop);
             continue;
-        };
-        diagnosis.get_or_insert(Diagnosis::Stops { is_in_check: witness.scene().in_check() });
-        for other in &joined {
-            (*study, finding.key.conditions) = (None, None);
-            finding.seen = finding.seen.zip(other.seen).map(|(own, more)| own + more);
-            if let Observation::Case { witness, .. } = &other.observation {
-                also.push(witness.clone());
-            }
         }
+        if let Observation::Case { witness, diagnosis, .. } = &mut stop.observation {
+            diagnosis.get_or_insert(Diagnosis::Stops { is_in_check: witness.scene().in_check() });
+        }
+        joined.push(stop);
     }
-    stops.append(&mut others);
-    stops
+    joined.extend(others);
+    joined
 }

@@ -11,10 +11,11 @@ use crate::finding::{Case, Failure};
 pub const EXAMPLES: usize = 2;
 /// The most distinct sets of signatures for which positions are counted separately.
 const MOST_COMBINATIONS: usize = 4096;
-/// The most failing cases that are kept for vetting edits. This covers all those of a default run.
-const MOST_CASES: usize = 50_000;
-/// How many failures at the end of a line are kept for a pattern to be tested on.
+/// The most failures that are kept whole, as for vetting edits. This covers a default run.
+const MOST_FAILURES: usize = 50_000;
+/// How many failures at the end of a line a pattern is tested on.
 const MOST_LINES: usize = 2_000;
+
 /// The failures of a run, in memory that does not grow with its length.
 #[derive(Debug, Default)]
 pub struct Evidence {
@@ -22,25 +23,22 @@ pub struct Evidence {
     pub(super) examples: BTreeMap<Signature, Vec<Failure>>,
     /// For each set of signatures, how many positions showed exactly that set.
     positions: BTreeMap<BTreeSet<Signature>, u64>,
-    /// The first failing cases, once for each of their signatures.
-    cases: Vec<(Signature, Case)>,
-    /// The first failures that came at the end of a short line.
-    pub(super) lines: Vec<(Signature, Failure)>,
+    /// For each of the first failing positions, its first failure of each signature.
+    failures: Vec<(Signature, Failure)>,
 }
 
 impl Evidence {
     /// Adds the failures of one position.
     pub fn add(&mut self, failures: Vec<Failure>, rules: Rules) {
+        self.insert(failures.into_iter().map(|failure| (Signature::of(&failure, rules), failure)));
+    }
+
+    fn insert(&mut self, failures: impl Iterator<Item = (Signature, Failure)>) {
         let mut signatures = BTreeSet::new();
-        for failure in failures {
-            let signature = Signature::of(&failure, rules);
+        for (signature, failure) in failures {
             if signatures.insert(signature.clone()) {
-                if self.cases.len() < MOST_CASES {
-                    self.cases.push((signature.clone(), failure.case.clone()));
-                }
-                let is_short_line = !failure.line.is_empty() && !failure.case.is_long();
-                if is_short_line && self.lines.len() < MOST_LINES {
-                    self.lines.push((signature.clone(), failure.clone()));
+                if self.failures.len() < MOST_FAILURES {
+                    self.failures.push((signature.clone(), failure.clone()));
                 }
                 let examples = self.examples.entry(signature).or_default();
                 let place = examples.partition_point(|kept| kept.pieces() <= failure.pieces());
@@ -52,6 +50,24 @@ impl Evidence {
             signatures = signatures.into_iter().take(1).collect();
         }
         *self.positions.entry(signatures).or_default() += 1;
+    }
+
+    /// Drops the failures that `is_kept` refuses, unless the run had too many to keep them all.
+    pub(super) fn retain(&mut self, mut is_kept: impl FnMut(&Failure) -> bool) {
+        if self.failures.len() == MOST_FAILURES {
+            return;
+        }
+        let mut failures = std::mem::take(self).failures;
+        failures.retain(|(_, failure)| is_kept(failure));
+        for position in failures.chunk_by(|(_, a), (_, b)| a.case.root == b.case.root) {
+            self.insert(position.iter().cloned());
+        }
+    }
+
+    /// The first failures that came at the end of a short line.
+    pub(super) fn lines(&self) -> impl Iterator<Item = &(Signature, Failure)> {
+        let is_short_line = |failure: &Failure| !failure.line.is_empty() && !failure.case.is_long();
+        self.failures.iter().filter(move |(_, failure)| is_short_line(failure)).take(MOST_LINES)
     }
 
     /// Whether there were no failures.
@@ -69,8 +85,8 @@ impl Evidence {
         &'e self,
         signatures: &'e BTreeSet<Signature>,
     ) -> RunFailures<'e> {
-        let own = self.cases.iter().filter(|(signature, _)| signatures.contains(signature));
-        let mut cases: Vec<&Case> = own.map(|(_, case)| case).collect();
+        let own = self.failures.iter().filter(|(signature, _)| signatures.contains(signature));
+        let mut cases: Vec<&Case> = own.map(|(_, failure)| &failure.case).collect();
         cases.dedup();
         RunFailures { cases, signatures }
     }

@@ -31,10 +31,9 @@ impl Group {
         let have_one_pattern = match (&self.study, &other.study) {
             // Treat two groups as one bug if their pieces fail on the same squares, if both pieces'
             // attacks are always missed, or if both fail to capture the same kinds of piece.
-            (
-                Some(Study { experiments: ours, pattern, .. }),
-                Some(Study { experiments: theirs, pattern: same, .. }),
-            ) if pattern == same => {
+            (Some(own), Some(others)) if own.predicts(others) || others.predicts(own) => {
+                let Study { experiments: ours, pattern, .. } = own;
+                let theirs = &others.experiments;
                 let is_about_victims = victims(ours).is_some() && victims(ours) == victims(theirs);
                 ours.is_attacker == theirs.is_attacker
                     && self.witnesses[0].make_error() == other.witnesses[0].make_error()
@@ -129,7 +128,7 @@ impl Group {
     pub fn test_pattern(&mut self, harness: &mut Harness<'_>, evidence: &Evidence) {
         let is_own = |signature: &Signature| self.signatures.contains(signature);
         if is_about_make(&self.witnesses[0].failure) {
-            let lines = evidence.lines.iter().filter(|(signature, _)| is_own(signature));
+            let lines = evidence.lines().filter(|(signature, _)| is_own(signature));
             let lines: Vec<&Failure> = lines.map(|(_, failure)| failure).collect();
             let study = self.study.take();
             self.study = study.map(|it| it.tested_on_lines(harness, &self.witnesses[0], lines));
@@ -139,6 +138,7 @@ impl Group {
         let is_foreign = |it: &Signature| evidence.examples.contains_key(it) && !is_own(it);
         self.study =
             self.study.take().and_then(|study| study.tested(harness, &witnesses, is_foreign));
+        self.study.take_if(|study| study.is_mostly_wrong());
     }
 }
 

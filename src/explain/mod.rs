@@ -5,7 +5,7 @@
 //! [topic]. Each witness is [diagnosed](diagnose), and those with a common topic are one bug unless
 //! they need different mistakes. [Experiments](experiment) on a bug's smallest witness show where
 //! else it fails, which gives its [pattern], and the [relation] of each other piece to the move.
-//! The pattern is then tested on [fresh] positions.
+//! A bug that only [echoes] another joins it. The pattern is then tested on [fresh] positions.
 //!
 //! All of this uses only the engine's answers, and has no knowledge of any particular bug.
 
@@ -16,6 +16,8 @@ mod conditions;
 pub mod confirm;
 pub mod coverage;
 mod diagnose;
+mod echoes;
+mod echoes_in_play;
 mod effort;
 mod endings;
 mod evidence;
@@ -36,12 +38,14 @@ mod stand_ins;
 mod test_case;
 #[cfg(test)]
 mod tests;
+mod threat;
 mod topic;
 mod twins;
 mod witness;
 mod writeup;
 
 pub use bugs::{Explanation, explain};
+pub use echoes_in_play::absorb_echoes;
 pub use effort::{Effort, Extent};
 pub use endings::{ending, plays_on, with_stops_joined};
 pub use evidence::Evidence;

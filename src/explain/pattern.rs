@@ -48,6 +48,21 @@ impl Study {
         let pattern = Pattern::find(&all);
         Self { experiments, failing_roles, pattern, fresh: FreshTrials::default() }
     }
+
+    /// Whether this pattern limits the same features as another study's, and sorts that study's
+    /// trials in the same way. The two then differ only in values that the other never tried.
+    pub fn predicts(&self, other: &Self) -> bool {
+        let features = |study: &Self| Vec::from_iter(study.pattern.0.iter().map(|bound| bound.0));
+        features(self) == features(other)
+            && other.trials().all(|trial| self.pattern.covers(trial) == other.pattern.covers(trial))
+    }
+
+    /// Whether most of the placements that fit the pattern pass. The failure then depends on
+    /// something that no feature describes, and the pattern's limits are chance.
+    pub fn is_mostly_wrong(&self) -> bool {
+        let trials = Vec::from_iter(self.trials());
+        !self.pattern.is_everywhere() && self.pattern.exceptions(&trials) > self.failing().count()
+    }
 }
 
 impl Pattern {

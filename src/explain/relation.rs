@@ -36,6 +36,7 @@ impl Relation {
             (Self::Pins, pins && still_checks),
             (Self::IsUncovered, !checks && !pins && still_checks && !is_kings_move),
             (Self::Blocks, way.contains(square)),
+            (Self::BlocksRook, rook.is_some() && way.contains(square) && square.file() == 1),
         ];
         // List the squares that the castling king crosses before those that only the rook crosses.
         let mut home: Vec<Square> = rook.iter().flat_map(|&rook| way.with(rook)).collect();

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::topic::bystander;
 use crate::chess::{Legality, Move, Position, Rules, Wing, attacks};
 use crate::compare::Harness;
+use crate::engine::{Emulated, LaterTest, Method};
 use crate::finding::{Case, Class, Failure, Symptom, Wrong};
 use crate::reference::{MoveKind, Obstacle};
 use crate::{positions, reference};
@@ -63,6 +65,26 @@ impl TestCase {
         attacks > usize::from(matches!(obstacle, Obstacle::Attack(_)))
     }
 
+    /// Whether a played program passes the case even if it has the bug. It is not faulted for
+    /// lacking a move that is illegal or ends the game, and a list that is read before a test of
+    /// legality says nothing about that test.
+    fn is_excused(&self, engine: &Emulated) -> bool {
+        let (&Class::Move(wrong, _), Some(mv)) = (&self.class, self.mv) else { return false };
+        let scene = self.scene();
+        let is_untested =
+            |test| engine.methods() == [Method::Lists] && engine.lists_before(test, scene.side());
+        if wrong == Wrong::Missing {
+            let may_be_imagined_check =
+                mv.from == scene.king(scene.side()) && bystander(&scene, mv).is_some();
+            !reference::is_legal(&scene, mv)
+                || reference::legal_moves(&scene.after(mv)).is_empty()
+                || may_be_imagined_check && is_untested(LaterTest::Check)
+        } else {
+            let tests = [LaterTest::Check, LaterTest::CastlingWay];
+            tests.into_iter().any(|test| is_untested(test) && test.refuses(&scene, mv))
+        }
+    }
+
     /// Whether the case is a fair test: its path is legal, and its move is legal or illegal for the
     /// same reason as in the original failure.
     pub fn is_fair(&self, rules: Rules) -> bool {
@@ -105,9 +127,11 @@ impl Harness<'_> {
         // result inconclusive.
         let is_echo = !test.case.path.is_empty() && matches!(test.class, Class::Move(..));
         let is_blurred = failures.iter().any(|it| is_echo || it.cuts_short(&test.case.path));
+        let played = self.factory.emulated().filter(|_| self.is_played());
         match failures.into_iter().find(is_sought) {
             Some(found) => Answer::Fails(found.into()),
             None if is_blurred || test.has_second_obstacle(self.rules) => Answer::Void,
+            None if played.is_some_and(|engine| test.is_excused(engine)) => Answer::Void,
             None => Answer::Passes,
         }
     }

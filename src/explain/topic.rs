@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::chess::{Move, Position, Role, Rules, Square};
+use crate::chess::{Bitboard, Move, Position, Role, Rules, Square, attacks};
 use crate::finding::{Class, Failure, Field, Topic, Wrong};
 use crate::reference;
 use crate::reference::{Attack, Exposure, MoveKind, Obstacle};
@@ -75,11 +75,18 @@ impl Topic {
     /// The topic of a failure that needs a line. Shrinking starts the line as late as it can, so
     /// its first move is the one that does the harm.
     fn of_line(witness: &Failure) -> Self {
-        let first = MoveKind::of(&witness.case.root, witness.line[0]);
-        match (first, witness.symptom.mv().map(|mv| MoveKind::of(&witness.scene(), mv))) {
+        let (scene, opening) = (witness.scene(), witness.line[0]);
+        let first = MoveKind::of(&witness.case.root, opening);
+        // A pawn that captures on a square which a piece has just crossed does so en passant.
+        let takes_in_passing = witness.symptom.mv().is_some_and(|mv| {
+            attacks::between(opening.from, opening.to).contains(mv.to)
+                && Obstacle::to(&scene, mv, Rules::STANDARD) == Some(Obstacle::NothingToCapture)
+        });
+        match (first, witness.symptom.mv().map(|mv| MoveKind::of(&scene, mv))) {
             (MoveKind::EnPassant | MoveKind::Castling, _) => Self::Make(Field::Board, Some(first)),
             (_, Some(MoveKind::Castling)) => Self::Make(Field::Castling, None),
             (_, Some(MoveKind::EnPassant)) => Self::Make(Field::EnPassant, None),
+            _ if takes_in_passing => Self::Make(Field::EnPassant, None),
             _ => Self::Make(Field::Board, Some(first).filter(|&it| it == MoveKind::Promotion)),
         }
     }
@@ -125,11 +132,17 @@ pub fn is_about_make(witness: &Failure) -> bool {
     !witness.line.is_empty() && witness.scene().is_valid()
 }
 
-/// An enemy piece besides the king that survives the move or, unless the king moves, a checker.
-fn bystander(scene: &Position, mv: Move) -> Option<Square> {
+/// An enemy piece besides the king that survives the move or, unless the king moves, a checker. A
+/// piece that would attack the king on an empty board comes first.
+pub fn bystander(scene: &Position, mv: Move) -> Option<Square> {
     let after = scene.after(mv);
     let enemies = after.by_color(!scene.side()) & !after.by_role(Role::King);
-    enemies.first().or(scene.checkers().first().filter(|_| mv.from != scene.king(scene.side())))
+    let faces_king = |&square: &Square| {
+        let reach = after.piece_at(square).map(|piece| attacks::of(piece, square, Bitboard::EMPTY));
+        reach.is_some_and(|reach| reach.contains(after.king(scene.side())))
+    };
+    let enemy = enemies.into_iter().find(faces_king).or(enemies.first());
+    enemy.or(scene.checkers().first().filter(|_| mv.from != scene.king(scene.side())))
 }
 
 /// The piece whose movement or attack rule the engine gets wrong.

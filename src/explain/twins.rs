@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use crate::chess::Rules;
 use crate::compare::Harness;
-use crate::finding::{Case, Diagnosis, Failure, Finding, Observation, Symptom, Wrong};
+use crate::finding::{Case, Class, Diagnosis, Failure, Finding, Observation, Symptom, Wrong};
 use crate::reference::{Attack, MoveKind};
 
 /// Merges the findings that leave the king in check, if most of the program's `replies` do so. The
@@ -39,8 +40,8 @@ fn leaves_king_in_check(failure: &Failure) -> bool {
     MoveKind::of(&scene, mv) != MoveKind::Castling && Attack::against(&scene, mv).is_some()
 }
 
-/// Merges each finding into another whose repair also fixes it, across all methods of checking. The
-/// harness must use every method.
+/// Merges each finding into another whose repair also fixes it, or that is the same bug for the
+/// other colour, across all methods of checking. The harness must use every method.
 pub fn with_repaired_joined(harness: &mut Harness<'_>, mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut order = Vec::from_iter(0..findings.len());
     order.sort_by_key(|&index| Reverse(findings[index].seen));
@@ -48,8 +49,9 @@ pub fn with_repaired_joined(harness: &mut Harness<'_>, mut findings: Vec<Finding
     for &own in &order {
         for &other in &order {
             let are_apart = own != other && !absorbed.contains(&own) && !absorbed.contains(&other);
-            if are_apart && repairs(harness, &findings[own], &findings[other]) {
-                let twin = findings[other].clone();
+            let (finding, twin) = (&findings[own], &findings[other]);
+            if are_apart && (mirrors(harness, finding, twin) || repairs(harness, finding, twin)) {
+                let twin = twin.clone();
                 absorb(&mut findings[own], twin);
                 absorbed.push(other);
             }
@@ -57,6 +59,25 @@ pub fn with_repaired_joined(harness: &mut Harness<'_>, mut findings: Vec<Finding
     }
     let kept = findings.into_iter().enumerate().filter(|(index, _)| !absorbed.contains(index));
     kept.map(|(_, finding)| finding).collect()
+}
+
+/// Whether two findings break one clause of one rule for opposite colours, and either is seen to
+/// fail for the other's colour too. Each colour may be checked by a method of its own.
+fn mirrors(harness: &mut Harness<'_>, finding: &Finding, other: &Finding) -> bool {
+    let (Some(ours), Some(theirs)) = (finding.witness(), other.witness()) else { return false };
+    let class = |failure: &Failure| Class::of(failure, Rules::STANDARD);
+    let is_alike = ours.scene().side() != theirs.scene().side()
+        && class(ours) == class(theirs)
+        && (&finding.key.topic, finding.key.relation) == (&other.key.topic, other.key.relation);
+    let fails_mirrored = |witness: &Failure| {
+        let Some(mv) = witness.symptom.mv().map(|mv| mv.flip_rank()) else { return false };
+        let case = Case::new(witness.scene().with_colors_swapped(), 1);
+        let is_same = |failure: &Failure| {
+            failure.symptom.mv() == Some(mv) && class(failure) == class(witness)
+        };
+        witness.line.is_empty() && harness.failures(&case, Some(mv)).iter().flatten().any(is_same)
+    };
+    is_alike && [ours, theirs].into_iter().any(fails_mirrored)
 }
 
 /// Whether all the known cases of `other` fail in the unedited program, and pass with `finding`'s
@@ -75,7 +96,7 @@ fn repairs(harness: &mut Harness<'_>, finding: &Finding, other: &Finding) -> boo
 }
 
 /// Makes another finding's witness a further symptom of this one.
-fn absorb(finding: &mut Finding, other: Finding) {
+pub(super) fn absorb(finding: &mut Finding, other: Finding) {
     finding.seen = finding.seen.zip(other.seen).map(|(own, more)| own + more);
     if let Observation::Case { also, .. } = &mut finding.observation {
         also.extend(other.witness().cloned());

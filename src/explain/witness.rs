@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::diagnose::{after_earlier_count, diagnose, first_count};
 use super::shrink::shrink;
 use super::test_case::TestCase;
+use super::threat::plain_reply;
 use crate::chess::{Legality, Move, Position, Role, Rules, Wing};
 use crate::compare::Harness;
 use crate::finding::{
@@ -31,6 +32,9 @@ pub struct Witness {
 impl Witness {
     /// Shrinks and diagnoses a failure.
     pub fn of(harness: &mut Harness<'_>, example: &Failure) -> Self {
+        if let Some(step) = plain_reply(harness, example) {
+            return Self::of(harness, &step);
+        }
         let (failure, diagnosis) = match shrink_repeatably(harness, example) {
             Some(failure) => {
                 if let Some(cause) = illegal_move_above(harness, &failure) {
@@ -107,6 +111,7 @@ impl Witness {
             starts_by_promoting,
             size,
             is_special,
+            scene.en_passant().is_some(),
             self.class.clone(),
             scene.in_check(),
         )

@@ -143,6 +143,8 @@ pub enum Relation {
     IsUncovered,
     /// The piece stands in the way of the move.
     Blocks,
+    /// The piece stands on b1 or b8, in the way of a rook that castles.
+    BlocksRook,
     /// The piece attacks this square of the castling move.
     AttacksHomeRank(CastlingSquare),
     /// The piece attacks the move's target square.

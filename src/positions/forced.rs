@@ -145,6 +145,28 @@ pub fn with_no_move_but(
     reference::compose(start, kept, rng, distance)
 }
 
+/// Changes a position outside `kept` until it has one legal move, which captures nothing, and one
+/// piece attacks the king after its `step`. A program that overlooks that attack has a choice.
+pub fn with_one_move_beside(
+    start: &Position,
+    kept: Bitboard,
+    step: Move,
+    rng: &mut Rng,
+) -> Option<Position> {
+    let distance = |position: &Position| {
+        let attackers = position.after(step).attackers(step.to, !position.side());
+        let moves = reference::legal_moves(position);
+        let is_done = || {
+            moves.len() == 1
+                && position.captured(moves[0]).is_none()
+                && is_fair(position)
+                && !reference::is_doomed(position)
+        };
+        (attackers.len() == 1).then(|| moves.len().abs_diff(1) + usize::from(!is_done()))
+    };
+    reference::compose(start, kept, rng, distance)
+}
+
 fn is_fair(position: &Position) -> bool {
     is_sound(position)
         && has_playable_material(position)

@@ -25,7 +25,7 @@ mod vary;
 
 pub use self::{
     aim::{Aim, is_reached, steer},
-    forced::{forced, with_no_move_but, with_only_move},
+    forced::{forced, with_no_move_but, with_one_move_beside, with_only_move},
     generate::generated,
     lines::{home_ranks, long_game, short_line},
     near_misses::near_misses,

@@ -13,6 +13,7 @@ mod diagnosis;
 mod dialects;
 mod discover;
 mod docs;
+mod echoes;
 mod firmware;
 mod gdb;
 mod gen_8086;

@@ -104,7 +104,7 @@ fn needs_every_piece(harness: &mut Harness<'_>, witness: &Failure) -> bool {
     let root = &witness.case.root;
     (root.occupied() & !root.by_role(Role::King)).all(|square| {
         let fewer = candidate.without(Bitboard::of(square)).test_case(harness.rules);
-        fewer.is_none_or(|test| !matches!(harness.ask(&test), Answer::Fails(_)))
+        fewer.is_none_or(|test| matches!(harness.ask(&test), Answer::Passes))
     })
 }
 

@@ -5,7 +5,8 @@ mod incremental;
 use std::num::NonZeroUsize;
 
 use crate::chess::{
-    Bitboard, CastlingTest, Color, Legality, Move, Piece, Position, Role, Rules, Square, attacks,
+    Bitboard, CastlingTest, Color, Legality, Move, Piece, Position, Role, Rules, Square, Wing,
+    attacks,
 };
 use crate::report::wording;
 use crate::{Access, Check, Engine, EngineError, Finding, FindingKind, Readout, Report, reference};
@@ -154,6 +155,58 @@ fn two_bugs_that_both_allow_illegal_moves_give_two_findings() {
             "{report}"
         );
     }
+}
+
+fn without_pawn_captures(position: &Position, moves: &mut Vec<Move>, files: &[u8]) {
+    let is_capture = |mv: &Move| role(position, mv) == Role::Pawn && mv.from.file() != mv.to.file();
+    moves.retain(|mv| !is_capture(mv) || !files.contains(&mv.from.file()));
+}
+
+fn sees_no_pawn_on_file_h(piece: Piece, from: Square, _: Square) -> bool {
+    piece.role != Role::Pawn || from.file() != 7
+}
+
+#[test]
+fn a_check_test_that_shares_the_generator_s_bug_adds_no_finding() {
+    let edit = |position: &Position, moves: &mut _| without_pawn_captures(position, moves, &[7]);
+    let finding = only_finding(Faults { sees: sees_no_pawn_on_file_h, edit, ..NONE });
+    assert_eq!(pattern(&finding), "pawns on file h, capturing, either colour");
+    assert_eq!(finding.found.failures().count(), 2);
+}
+
+#[test]
+fn a_check_test_that_is_wrong_in_fewer_places_than_the_generator_has_its_own_bug() {
+    let edit = |position: &Position, moves: &mut _| without_pawn_captures(position, moves, &[6, 7]);
+    let report = check(Faults { sees: sees_no_pawn_on_file_h, edit, ..NONE }, 1, 1);
+    assert_eq!(report.findings().len(), 2, "{report}");
+}
+
+#[test]
+fn castling_past_a_piece_on_the_b_file_is_said_to_be_that() {
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        let long = Wing::Queen.squares(position.side());
+        let mut setup = position.setup();
+        let blocker = setup.board[long.rook_from.index() + 1].take();
+        let cleared = Position::try_from(setup).ok().filter(|_| blocker.is_some());
+        let may_castle = position.castling().has(position.side(), Wing::Queen)
+            && cleared.is_some_and(|cleared| reference::is_legal(&cleared, long.king_move()));
+        moves.extend(may_castle.then(|| long.king_move()));
+    };
+    assert_eq!(
+        pattern(&only_finding(Faults { edit, ..NONE })),
+        "kings, castling queenside when a piece stands on b1 or b8, either colour"
+    );
+}
+
+#[test]
+fn a_queen_that_does_not_slide_is_one_bug_on_every_line() {
+    let edit = |position: &Position, moves: &mut Vec<Move>| {
+        let is_step = |mv: &Move| attacks::king(mv.from).contains(mv.to);
+        moves.retain(|mv| role(position, mv) != Role::Queen || is_step(mv));
+    };
+    let sees =
+        |piece: Piece, from, to| piece.role != Role::Queen || attacks::king(from).contains(to);
+    only_finding(Faults { sees, edit, ..NONE });
 }
 
 #[test]

@@ -262,7 +262,7 @@ impl Run {
         let Run { tally, evidence, explorer, first_failing, ending, .. } = self;
         let limit = settings.limit;
         let (mut explanation, mut advice) = (Explanation::default(), Vec::new());
-        if let Some(position) = *first_failing {
+        if let Some(position) = first_failing.filter(|_| !evidence.is_empty()) {
             tell(Progress::Explaining);
             let limit = limit.with_grace();
             let is_cut = tally.is_hopeless() && !settings.has_baseline;

@@ -24,11 +24,21 @@ pub fn field_name(field: Field) -> &'static str {
 pub fn summary(witness: &Failure, rules: Rules) -> String {
     let scene = witness.scene();
     let what = match &witness.symptom {
-        &Symptom::Move { wrong, mv } => match (wrong, reason_against(&scene, mv, rules)) {
-            (_, Some(reason)) => format!("allows an illegal move: {mv} ({reason})"),
-            (Wrong::Duplicate, _) => format!("lists a move twice: {mv} ({})", action(&scene, mv)),
-            _ => format!("misses a legal move: {mv} ({})", action(&scene, mv)),
-        },
+        &Symptom::Move { wrong: Wrong::Missing, mv } => {
+            format!("misses a legal move: {mv} ({})", action(&scene, mv))
+        }
+        &Symptom::Move { wrong, mv } => {
+            // A played program's other symptoms may have been judged by stricter rules than its list.
+            let stricter = (wrong == Wrong::Extra).then_some(Rules::STANDARD);
+            let mut all = [rules].into_iter().chain(stricter);
+            match all.find_map(|rules| reason_against(&scene, mv, rules)) {
+                Some(reason) => format!("allows an illegal move: {mv} ({reason})"),
+                None if wrong == Wrong::Extra => {
+                    format!("plays {mv}, by a rule that it leaves out")
+                }
+                None => format!("lists a move twice: {mv} ({})", action(&scene, mv)),
+            }
+        }
         Symptom::State { discrepancy: Discrepancy::Incremental { held, right }, stage } => {
             let name = &held.name;
             let held = content(&held.content);

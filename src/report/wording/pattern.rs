@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{listed, plural};
 use crate::chess::{Color, Role};
 use crate::finding::{
-    CastlingSquare, Failure, Feature, FreshTrials, Need, Participant, Relation, Study, Trial,
+    CastlingSquare, Experiments, Failure, Feature, FreshTrials, Need, Participant, Relation, Study,
+    Trial,
 };
 use crate::reference::{MoveKind, Obstacle};
 
@@ -80,13 +81,18 @@ fn colour(study: &Study, other: &[Failure]) -> String {
 fn illegal_way(study: &Study) -> Option<String> {
     let lines = Feature::Line.values(study.failing());
     // The mover's king is never listed as a participant, though it may be the blocking piece.
-    let names_blocker =
-        study.experiments.participants.iter().any(|it| it.relation == Relation::Blocks);
-    let way = match study.experiments.obstacle? {
+    let Experiments { participants, is_attacker, obstacle, .. } = &study.experiments;
+    let names_blocker = participants
+        .iter()
+        .any(|it| matches!(it.relation, Relation::Blocks | Relation::BlocksRook));
+    // A lone piece that keeps the king from a safe square attacks in a way that it should not.
+    let imagined = (*is_attacker && participants.is_empty()).then_some(Obstacle::Geometry);
+    let way = match obstacle.or(imagined)? {
         Obstacle::Blocked if !names_blocker => "past a piece in their way",
         Obstacle::Geometry if study.experiments.kind == MoveKind::DoubleStep => {
             "from the wrong rank"
         }
+        Obstacle::Geometry if study.failing().all(is_backward_pawn_move) => "backward",
         Obstacle::Geometry if study.pattern.bound(Feature::Line).is_some() => return None,
         Obstacle::Geometry if !lines.contains(&(0, 0)) => &clause(Feature::Line, &lines),
         Obstacle::Geometry => "by such a leap",
@@ -97,6 +103,11 @@ fn illegal_way(study: &Study) -> Option<String> {
         _ => return None,
     };
     Some(way.to_owned())
+}
+
+fn is_backward_pawn_move(trial: &Trial) -> bool {
+    let [from, to] = [trial.from, trial.to].map(|square| trial.color.relative_rank(square.rank()));
+    trial.role == Role::Pawn && to < from
 }
 
 fn need(need: &Need) -> String {
@@ -125,13 +136,13 @@ fn wing(study: &Study) -> Result<&'static str, &'static str> {
     }
     let wing = if fails_short { "kingside" } else { "queenside" };
     // Only long castling involves a square on the b-file.
-    let on_b_file = Relation::AttacksHomeRank(CastlingSquare::Knight);
+    let on_b_file = [Relation::AttacksHomeRank(CastlingSquare::Knight), Relation::BlocksRook];
     let is_shown = study.trials().any(|trial| is_short(trial) != fails_short)
         || study
             .experiments
             .participants
             .iter()
-            .any(|participant| participant.relation == on_b_file);
+            .any(|participant| on_b_file.contains(&participant.relation));
     if is_shown { Ok(wing) } else { Err(wing) }
 }
 
@@ -157,6 +168,7 @@ fn condition(study: &Study, participant: &Participant) -> String {
         Relation::Pins => format!("pinned{}", by("by")),
         Relation::IsUncovered => format!("that uncovers a {role}"),
         Relation::Blocks => format!("{piece} is in the way"),
+        Relation::BlocksRook => format!("{piece} stands on b1 or b8"),
         Relation::AttacksHomeRank(square) => {
             let square = match square {
                 CastlingSquare::Crossed => "the square that the king crosses",

@@ -8,7 +8,7 @@ mod workload;
 use super::{Ending, Progress, Results, Settings, Tally, nothing_compared, scan};
 use crate::compare::Harness;
 use crate::engine::{Emulated, EngineError, Habits, Method, RuleCoverage};
-use crate::explain::{ending, with_repaired_joined};
+use crate::explain::{absorb_echoes, ending, with_repaired_joined};
 use crate::finding::Doubt;
 use crate::positions::Entry;
 use findings::{confirmed, endings_played_on, finding_in_play, misplayed_castlings, new_findings};
@@ -45,7 +45,7 @@ pub fn check_by_play(
             Method::Replies => endings_played_on(engine, habits, settings)?.into_iter().unzip(),
             _ => Default::default(),
         };
-        let run = match (settings.built_in, entries.take()) {
+        let mut run = match (settings.built_in, entries.take()) {
             (Some(count), _) if method != Method::Lists => {
                 let count = count_for(engine, habits, method, count);
                 let positions = built_in(method, habits, settings.seed, count)
@@ -64,6 +64,7 @@ pub fn check_by_play(
             (_, None) => scan(&by_method, numbered(given.iter().copied()), settings, &mut tell)?,
         };
         exercised.push((method, run.tally.work.exercised));
+        absorb_echoes(engine, method, &mut run.evidence, &mut all.findings, settings.limit)?;
         let mut results = new_findings(engine, method, run, &with_failures, settings, &mut tell)?;
         let seen: u64 = of_endings.iter().filter_map(|finding| finding.seen).sum();
         results.tally.positions += seen;
