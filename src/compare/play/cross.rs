@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::super::{Harness, Limit};
 use crate::chess::{Castling, Move, Position, Rules, Setup, Square};
-use crate::engine::{CrashKind, Emulated, Method};
+use crate::engine::{CrashKind, Emulated, Method, Running, Weighed};
 use crate::finding::{Case, Failure, Symptom, Wrong};
 use crate::positions::{with_no_move_but, with_only_move};
 use crate::reference::{self, Obstacle};
@@ -35,6 +35,20 @@ fn opinion(harness: &mut Harness<'_>, scene: &Position, wrong: Wrong, mv: Move) 
         Some(failures) if failures.iter().any(is_same) => Opinion::Agrees,
         Some(failures) if failures.is_empty() => Opinion::Contradicts,
         _ => Opinion::Silent,
+    }
+}
+
+/// A move that the program's search takes up is not missing. That it does not take one up
+/// shows nothing, as it may have cut it off.
+fn opinion_of_search(engine: &Emulated, scene: &Position, wrong: Wrong, mv: Move) -> Opinion {
+    // A move is made in order to test it, and a faulty test may then drop it from a legal list.
+    let enough =
+        if engine.has_legal_list(scene.side()) { Weighed::Answered } else { Weighed::Made };
+    let takes_up = |mut running: Running<'_>| running.weighs(scene, mv, enough) >= Some(enough);
+    if wrong == Wrong::Missing && engine.boot().is_ok_and(takes_up) {
+        Opinion::Contradicts
+    } else {
+        Opinion::Silent
     }
 }
 
@@ -79,6 +93,10 @@ pub fn cross_examine(engine: &Emulated, method: Method, failure: &Failure) -> Op
     if wrong == Wrong::Duplicate || !scene.is_valid() {
         return Opinion::Silent;
     }
+    // A prompt that takes any move says nothing about the generator, but the search may.
+    if method == Method::Typed && engine.habits().is_some_and(|habits| !habits.tests_moves) {
+        return opinion_of_search(&engine, &scene, wrong, mv);
+    }
     match opinion(&mut harness, &scene, wrong, mv) {
         Opinion::Silent => {
             let mirrored = (scene.with_colors_swapped(), mv.flip_rank());
@@ -112,7 +130,7 @@ pub fn force(engine: &Emulated, failure: &Failure) -> Opinion {
     let [Ok(mut lists), Ok(mut replies)] = harnesses else { return Opinion::Silent };
     // Under-promotion and castling cannot be forced: the program always has another move.
     if mv.under_promotes() || scene.castling_wing(mv).is_some() {
-        return Opinion::Silent;
+        return opinion_of_search(engine, &scene, wrong, mv);
     }
     let mut found = Opinion::Silent;
     for seed in 0..COMPOSITIONS {

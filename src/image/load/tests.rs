@@ -105,6 +105,7 @@ fn a_dump_s_characters_are_not_bytes_and_its_stars_repeat() {
 fn text_that_could_be_misread_is_refused() {
     assert_refused("start: lda #0\n", "not a hex digit", 1);
     assert_refused("0200: A9 0O\n", "`O` is not a hex digit", 1);
+    assert_refused("0B3A:O100  B4 09-CD 21\n", "`O` is not a hex digit", 1);
     assert_refused("0000000 6568 6c6c\n", "swapped bytes", 1);
     assert_refused("0200 A900 8510\n", "could be an address or bytes", 1);
     assert_refused("0200: A9 00\n851060\n", "could be an address or bytes", 2);
@@ -234,6 +235,16 @@ fn apple_single(start: u32, program: &[u8]) -> Vec<u8> {
     let entries =
         [1, 58, program.len() as u32, 11, 50, 8, 0x00C3_0006, start].map(u32::to_be_bytes);
     [head.as_flattened(), &[0, 2], entries.as_flattened(), program].concat()
+}
+
+#[test]
+fn an_exe_is_loaded_to_the_end_of_its_last_page_as_dos_loads_it() {
+    let mut file = exe(&[0x90; 8], &[]);
+    file.extend([0xAB; 600]);
+    let image = load("a.exe", &file, &LoadOptions::default()).unwrap();
+    // The header takes 32 of the page's 512 bytes.
+    assert_eq!(image.byte(Address(0x10100 + 479)), Some(0xAB));
+    assert_eq!(image.byte(Address(0x10100 + 480)), None);
 }
 
 #[test]
