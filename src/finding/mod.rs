@@ -166,6 +166,8 @@ pub enum Doubt {
     OnlyInList,
     /// The program's search makes a move wrongly, but the program was never seen to play that move.
     OnlyInSearch,
+    /// The program's search never makes a legal move, which it may only have pruned.
+    NeverSearched,
     /// A move is missing from a position where the search may have stopped early on finding a mate.
     CutOff,
     /// The failure follows a position written into memory, and other failures are in doubt.

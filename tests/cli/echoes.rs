@@ -2,18 +2,22 @@
 
 use std::process::Command;
 
-use crate::support::run_in;
+use crate::support::{Run, run_in};
 
-/// The summaries of the findings in `fixtures/c/king_capture.c`, built with these bugs.
-fn findings(bugs: &[&str]) -> Vec<String> {
+/// Checks `fixtures/c/king_capture.c`, built with these bugs.
+fn check(bugs: &[&str]) -> Run {
     let folder = tempfile::tempdir().unwrap();
     let mut gcc = Command::new("avr-gcc");
     gcc.args(["-mmcu=atmega328p", "-Os", "-std=gnu99", "-o", "p.elf"]);
     gcc.args(bugs.iter().map(|bug| format!("-D{bug}")));
     gcc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/c/king_capture.c"));
     assert!(gcc.current_dir(&folder).status().unwrap().success());
-    let report =
-        run_in(folder.path(), "check p.elf --explain pattern --format json").exits(1).json();
+    run_in(folder.path(), "check p.elf --explain pattern --format json")
+}
+
+/// The summaries of the findings with these bugs.
+fn findings(bugs: &[&str]) -> Vec<String> {
+    let report = check(bugs).exits(1).json();
     let findings = report["findings"].as_array().unwrap();
     findings.iter().map(|finding| finding["summary"].as_str().unwrap().to_owned()).collect()
 }
@@ -34,4 +38,11 @@ fn a_missing_move_does_not_hide_an_overlooked_attack() {
     let [missing, illegal] = &findings[..] else { panic!("{findings:#?}") };
     assert!(missing.contains("steps twice"), "{missing}");
     assert!(illegal.contains("that the knight on"), "{illegal}");
+}
+
+#[test]
+#[ignore = "needs avr-gcc"]
+fn bugs_that_hide_the_check_test_and_the_list_are_no_pass() {
+    let report = check(&["BISHOP_LACKS_A_WAY", "BLIND_TO_KNIGHTS"]).exits(2).json();
+    assert_eq!(report["rules"]["bishop"]["black"], "not-checked", "{report}");
 }

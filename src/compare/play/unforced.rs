@@ -1,12 +1,17 @@
-//! The rules of a program's own moves that no position forces it to show: when it may castle, and
-//! that it may under-promote.
+//! The rules of a program's own moves that no position forces it to show: when it may castle, that
+//! it may under-promote and, if it does not answer checks, how its pieces move.
 //!
 //! That a program does not choose a move proves little. So where no list of its moves covers such a
 //! rule, its search is watched, or its choice is compared with that in a control.
 
+use super::failure_in;
 use crate::chess::{Color, Legality, Move, Position, Role, Wing};
 use crate::engine::{Habits, Reply, Rule, RuleCoverage, Running, Standing, Weighed};
-use crate::positions::{crossings, forbidding, permitting, quiet_castlings, ready_castlings};
+use crate::finding::{Failure, Symptom, Wrong};
+use crate::positions::{
+    crossings, forbidding, generated, permitting, quiet_castlings, ready_castlings,
+};
+use crate::reference::{self, MoveKind};
 
 /// In how many controls a program must castle before its refusals in their crossings count. One
 /// refusal may have another cause, such as a threat by the attacker.
@@ -15,14 +20,21 @@ const FEWEST_CONTROLS: usize = 2;
 /// A position with a promotion and an idle move. Each promotion leaves White enough to mate with.
 const PROMOTION: (&str, [&str; 2]) = ("8/1P6/8/7p/6kP/8/8/4K3 w - - 0 1", ["b7b8", "e1d1"]);
 
-/// Settles the standing of the program's own castling and under-promotion in `rules`, after a check
-/// that found no failure. `listed` is what its move lists alone covered.
+/// In how many positions a search is watched for its ordinary moves, and the most men in them. Few
+/// men keep the search short.
+const WATCHED: (usize, usize) = (40, 9);
+/// The seed of those positions.
+const SEED: u64 = 0x1954;
+
+/// Settles the standing of the program's own unforced rules in `rules`, after a check that found no
+/// failure. `listed` is what its move lists alone covered. Returns a move that its search passes
+/// over, if there is one.
 pub fn cover_unforced_rules(
     running: &mut Running<'_>,
     habits: &Habits,
     listed: &RuleCoverage,
     rules: &mut RuleCoverage,
-) {
+) -> Option<Failure> {
     let program = !habits.user;
     let tests_check = habits.replies.rules.legality == Legality::Legal;
     for wing in Wing::ALL {
@@ -43,6 +55,44 @@ pub fn cover_unforced_rules(
             rules.set(Rule::UnderPromotion, program, standing);
         }
     }
+    if tests_check || has_list { None } else { cover_ordinary_moves(running, program, rules) }
+}
+
+/// Watches the search for each quiet move and capture. A piece's moves count as checked only if all
+/// were seen. Returns the first that was not, if the search makes most of them.
+fn cover_ordinary_moves(
+    running: &mut Running<'_>,
+    program: Color,
+    rules: &mut RuleCoverage,
+) -> Option<Failure> {
+    // A search may stop at a move that ends the game, or keep to those that answer a check.
+    let is_calm = |scene: &Position| {
+        let goes_on = |&mv: &Move| !reference::legal_moves(&scene.after(mv)).is_empty();
+        scene.occupied().len() <= WATCHED.1
+            && !scene.in_check()
+            && reference::legal_moves(scene).iter().all(goes_on)
+    };
+    let scenes = (0..).map(|index| generated(SEED, index).with_side(program)).filter(is_calm);
+    let (mut made, mut passed_over) = (Vec::new(), Vec::new());
+    for scene in scenes.take(WATCHED.0) {
+        let mut moves = reference::legal_moves(&scene).to_vec();
+        moves.retain(|&mv| MoveKind::of(&scene, mv) <= MoveKind::Capture);
+        let Some(unseen) = running.never_made(&scene, &moves) else { continue };
+        for mv in moves {
+            if unseen.contains(&mv) { &mut passed_over } else { &mut made }.push((scene, mv));
+        }
+    }
+    for role in Role::ALL {
+        let is_its = |(scene, mv): &(Position, Move)| scene.by_role(role).contains(mv.from);
+        let is_shown = made.iter().any(is_its) && !passed_over.iter().any(is_its);
+        rules.set(
+            Rule::Moves(role),
+            program,
+            if is_shown { Standing::Checked } else { Standing::NotChecked },
+        );
+    }
+    let &(scene, mv) = passed_over.first().filter(|_| made.len() > passed_over.len())?;
+    Some(failure_in(&scene, Symptom::Move { wrong: Wrong::Missing, mv }))
 }
 
 /// The standing of the program's own castling on one wing. `by_replies` is that which its replies

@@ -31,6 +31,7 @@ pub fn doubt(doubt: Doubt) -> String {
         Doubt::OnlyInSearch => {
             "the program makes the move wrongly in its search, but was never seen to play it"
         }
+        Doubt::NeverSearched => "the program's search never makes the move, but may only prune it",
         Doubt::CutOff => "the move may be missing only because the search has found a mate",
         Doubt::BesideDoubts => {
             "its game began from a position written into memory, and other failures are in doubt"

@@ -42,6 +42,19 @@ impl Running<'_> {
         self.weighs(scene, mv, Weighed::Made) >= Some(Weighed::Made)
     }
 
+    /// Those of `moves` that the program's search never makes on its board in `scene`. `None` if the
+    /// search could not be started, or went on for too long.
+    pub fn never_made(&mut self, scene: &Position, moves: &[Move]) -> Option<Vec<Move>> {
+        let mut unseen =
+            Vec::from_iter(moves.iter().map(|&mv| (mv, scene.after(mv).setup().board)));
+        let has_ended = self.watch_search(scene, Sampling::USUAL, |_, pieces| {
+            unseen.retain(|(_, board)| Some(*board) != pieces);
+            if unseen.is_empty() { Break(()) } else { Continue(()) }
+        });
+        let is_known = unseen.is_empty() || has_ended.unwrap_or(false);
+        is_known.then(|| unseen.into_iter().map(|(mv, _)| mv).collect())
+    }
+
     /// How far the program's search goes into `mv` in `scene`. It is watched until that is `enough`.
     /// `None` if the search could not be started, or went on for too long.
     pub fn weighs(&mut self, scene: &Position, mv: Move, enough: Weighed) -> Option<Weighed> {

@@ -4,7 +4,9 @@ use super::games::{Played, play_sequels};
 use super::workload::numbered;
 use crate::chess::Wing;
 use crate::compare::Harness;
-use crate::compare::play::{GameFailure, Opinion, Question, cross_examine, misplayed_castling};
+use crate::compare::play::{
+    GameFailure, Opinion, Question, cover_unforced_rules, cross_examine, misplayed_castling,
+};
 use crate::engine::{
     Emulated, EngineError, Exercised, Factory, Habits, Method, Rule, RuleCoverage, Standing,
 };
@@ -209,28 +211,34 @@ fn finding_of_game(
     Ok(finding)
 }
 
-/// The failures of the program's own castling in its search, on the wings where it may castle but
-/// never did so in its answers, which `answered` records.
-pub fn misplayed_castlings(
+/// Watches the program's search for the rules that its lists, which cover `listed`, and its answers,
+/// which `answered` records, have not shown. Settles their standing in `rules`, and returns what
+/// looked wrong.
+pub fn watch_search(
     engine: &Emulated,
     habits: &Habits,
-    rules: &RuleCoverage,
+    listed: &RuleCoverage,
     answered: Exercised,
+    rules: &mut RuleCoverage,
     settings: &Settings,
-) -> Result<Vec<Finding>, EngineError> {
-    let replies = engine.by(Method::Replies);
-    let mut harness = Harness::start(&replies, settings.limit)?;
+) -> Result<Vec<(Finding, Doubt)>, EngineError> {
     let mut running = engine.boot()?;
-    let mut findings = Vec::new();
+    let passed_over = cover_unforced_rules(&mut running, habits, listed, rules);
+    let mut failures = Vec::from_iter(passed_over.map(|it| (it, Doubt::NeverSearched)));
     for wing in Wing::ALL {
         let castling = Rule::Castling(wing);
         if rules.get(castling, !habits.user) == Standing::Checked
             && !answered.has_allowed(castling, !habits.user)
-            && let Some(failure) = misplayed_castling(&mut running, habits, wing)?
         {
-            let found = as_found(&mut harness, &failure, &settings.invocation);
-            findings.push(Finding { repro: String::new(), ..found });
+            let misplayed = misplayed_castling(&mut running, habits, wing)?;
+            failures.extend(misplayed.map(|it| (it, Doubt::OnlyInSearch)));
         }
     }
-    Ok(findings)
+    let replies = engine.by(Method::Replies);
+    let mut harness = Harness::start(&replies, settings.limit)?;
+    let as_doubt = |(failure, doubt)| {
+        let found = as_found(&mut harness, &failure, &settings.invocation);
+        (Finding { repro: String::new(), ..found }, doubt)
+    };
+    Ok(failures.into_iter().map(as_doubt).collect())
 }

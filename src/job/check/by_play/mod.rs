@@ -7,12 +7,10 @@ mod workload;
 
 use super::{Ending, Progress, Results, Settings, Tally, nothing_compared, scan};
 use crate::compare::Harness;
-use crate::compare::play::cover_unforced_rules;
 use crate::engine::{Emulated, EngineError, Habits, Method, RuleCoverage};
 use crate::explain::{absorb_echoes, ending, with_repaired_joined};
-use crate::finding::Doubt;
 use crate::positions::Entry;
-use findings::{confirmed, endings_played_on, finding_in_play, misplayed_castlings, new_findings};
+use findings::{confirmed, endings_played_on, finding_in_play, new_findings, watch_search};
 pub use games::Played;
 use games::play_games;
 use workload::{built_in, count_for, for_listed_sides, numbered, settings_for};
@@ -94,10 +92,15 @@ pub fn check_by_play(
     let has_replies = engine.methods().contains(&Method::Replies);
     if all.findings.is_empty() && settings.built_in.is_some() && has_replies {
         let listed = RuleCoverage::of(&engine.by(Method::Lists), in_built_in);
-        cover_unforced_rules(&mut engine.boot()?, habits, &listed, &mut all.rules);
         let answered = of_method(Method::Replies).unwrap_or_default();
-        let castlings = misplayed_castlings(engine, habits, &all.rules, answered, settings)?;
-        played.doubts.extend(castlings.into_iter().map(|it| (it, Doubt::OnlyInSearch)));
+        played.doubts.extend(watch_search(
+            engine,
+            habits,
+            &listed,
+            answered,
+            &mut all.rules,
+            settings,
+        )?);
     }
     Ok(Results { played: Some(played), ..all })
 }
