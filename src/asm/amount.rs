@@ -24,7 +24,8 @@ pub struct Type {
     pub size: u16,
     /// The repeat count of the variable's leading `DUP`, or 1 if it has none.
     pub count: u16,
-    /// The size in bytes of the first item in the variable's initialiser list.
+    /// The size in bytes of the variable's first item, or of one copy if that is a `DUP`. It is 0 if
+    /// that is not known.
     pub first: u16,
     /// The size in bytes of the whole variable, as `SIZEOF` gives it.
     pub total: u16,

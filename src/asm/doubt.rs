@@ -59,6 +59,13 @@ pub enum Doubt {
     AddressWidth,
     TrailingComma,
     LoneReturn,
+    EquateAsText,
+    AssignedOffset,
+    StructureAsValue,
+    ShortField,
+    Rounding,
+    Parameter,
+    ZilogOn8080,
 }
 
 impl Doubt {
@@ -188,7 +195,7 @@ impl Doubt {
             ),
             Self::FarInSegment => (
                 "some assemblers shorten a far call or jump within one segment, and others do not",
-                "write `FAR PTR`, or `PUSH CS` and `CALL NEAR PTR`",
+                "write `PUSH CS` and `CALL NEAR PTR`, or with `--dialect masm` write `FAR PTR`",
             ),
             Self::GroupMember => (
                 "this names a segment inside a group, but offsets here always count from the group",
@@ -275,6 +282,33 @@ impl Doubt {
             Self::LoneReturn => (
                 "assemblers differ on whether a lone carriage return ends the comment before this",
                 "end the line before this one with a line feed",
+            ),
+            Self::EquateAsText => (
+                "versions of MASM differ on whether an `EQU` that is used here is a value or text",
+                "define it with `=`, or put its text in `<` and `>`",
+            ),
+            Self::AssignedOffset => (
+                "versions of MASM differ on whether `=` keeps the `OFFSET` of a variable",
+                "define the name with `EQU`",
+            ),
+            Self::StructureAsValue => (
+                "the name of a structure is 0 to TASM, and its size to MASM 6",
+                "write `SIZE` before it",
+            ),
+            Self::ShortField => (
+                "assemblers differ on what fills the rest of a field that is not a string",
+                "give the field all its values",
+            ),
+            Self::Rounding => {
+                ("TASM may round this number's last bit otherwise", "write its bits in hex")
+            }
+            Self::Parameter => (
+                "assemblers differ on whether a name in this block's strings or numbers is replaced",
+                "in a string, give each parameter an `&` of its own before it; elsewhere rename it",
+            ),
+            Self::ZilogOn8080 => (
+                "the source asks for Zilog's mnemonics, and this is another instruction in Intel's",
+                "assemble it with `--cpu z80`",
             ),
             Self::EighthBit => (
                 "M80 clears bit 7 of each character in a source, and DASM reads byte 80h as a space",

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use super::amount::{Amount, Type};
-use super::defines::bracketed;
+use super::defines::{Defines, bracketed};
 use super::doubt::Doubt;
+use super::limits::Budget;
 use super::symbols::Table;
 use crate::cpu::{Scope, Value};
 use crate::diagnostic::{Flaw, Span, Text};
@@ -23,6 +24,8 @@ pub struct Evaluator<'a> {
     /// Receives the reason, if any, why the current line's bytes are uncertain.
     pub doubt: &'a Cell<Option<Doubt>>,
     pub symbols: &'a Table,
+    /// The text of each equate that some versions of MASM take for a value, and others for text.
+    pub equate_texts: Option<&'a Defines>,
     /// The address of the line.
     pub line_start: Amount,
     /// The address of the section, NASM's `$$`.
@@ -92,7 +95,16 @@ impl Evaluator<'_> {
             });
             self.doubt_if(has_letter, Doubt::RadixLetter);
         }
+        let other = self.with_equates_as_text(text);
+        self.doubt_if(other.is_some() && other != number(value), Doubt::EquateAsText);
         Ok(value)
+    }
+
+    /// The value of `text` with [`Self::equate_texts`] written out, if it uses any of them.
+    fn with_equates_as_text(&self, text: Text<'_>) -> Option<i64> {
+        let expanded = self.equate_texts?.expand(text, &mut Budget::default()).ok()??;
+        let evaluator = Evaluator { equate_texts: None, ..*self };
+        number(evaluator.evaluate((*expanded).into()).ok()?)
     }
 
     fn doubt_if(&self, is_doubtful: bool, doubt: Doubt) {
@@ -202,7 +214,12 @@ impl Evaluator<'_> {
             Kind::Number(number) => Some((*number).into()),
             Kind::Here => Some(self.line_start),
             Kind::Name(name) if name.as_str() == "$$" => Some(self.section_start),
-            Kind::Name(name) => self.symbols.value(*name)?,
+            Kind::Name(name) => {
+                let value = self.symbols.value(*name)?;
+                let is_structure = value.is_some_and(|value| value.ty.is_structure);
+                self.doubt_if(is_structure && self.dialect.is_borland, Doubt::StructureAsValue);
+                value
+            }
             Kind::Unary(op, operand) => {
                 self.fold(operand)?.map(|value| self.wrapped(self.unary(*op, value)))
             }
@@ -304,6 +321,9 @@ impl Evaluator<'_> {
         );
         let is_wide = self.is_wide(left.number) || self.is_wide(right.number);
         self.doubt_if(is_wide && !ignores_high_bits, Doubt::WideOperand);
+        let is_same_word = left.number != right.number && left.number as u16 == right.number as u16;
+        let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        self.doubt_if(self.dialect.has_types && is_equality && is_same_word, Doubt::WideCondition);
         let apply = |a, b| {
             op.apply(a, b).map_err(|error| Flaw::new(operand.span.clone(), error.to_string()))
         };
@@ -347,7 +367,12 @@ impl Evaluator<'_> {
         let attribute = self
             .attribute(&lower)
             .ok_or_else(|| name.flaw(format!("`{name}` is not a function")))?;
-        let Some(value) = self.fold(argument)? else { return Ok(None) };
+        // Here a structure's name stands for its type, so it is not folded as a value.
+        let value = match argument.kind {
+            Kind::Name(symbol) => self.symbols.value(symbol)?,
+            _ => self.fold(argument)?,
+        };
+        let Some(value) = value else { return Ok(None) };
         let unfit = || Flaw::new(argument.span.clone(), format!("`{name}` does not apply to this"));
         attribute(value, self.line_start).ok_or_else(unfit).map(Some)
     }
@@ -363,8 +388,7 @@ impl Evaluator<'_> {
             _ if !self.dialect.has_types => return None,
             "offset" => |it, _| Some(Amount { ty: Type::default(), ..it }),
             "seg" => |it, _| Some(it.ty.frame?.value()),
-            // The name of a type stands for its size.
-            "type" => |it, _| number(it.ty.size.into()).or(Some(it).filter(|it| it.addresses == 0)),
+            "type" => |it, _| number(it.ty.size.into()),
             "size" if self.dialect.is_ideal => |it, _| number(it.ty.first.into()),
             "size" => |it, _| number(u32::from(it.ty.size) * u32::from(it.ty.count)),
             "length" => |it, _| number(it.ty.count.into()),

@@ -5,12 +5,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::holes::{LINK_ORDER, is_among, literal};
+use super::holes::{is_among, literal};
 use super::program::{Column, Piece};
 use super::read::{Cell, Layout, Row, Splitter};
+use super::segments::{LINK_ORDER, Segments};
 use super::{Audit, Loaded};
 use crate::asm::flattened;
-use crate::diagnostic::Text;
 use crate::expr::Syntax;
 use crate::files::SIZE_LIMIT;
 use crate::image::Image;
@@ -23,52 +23,6 @@ const FILLING: &str = "the listing does not show what fills its gaps";
 const ORDER: &str = "the listing does not show which of its segments are stored, or where";
 const JOINED: &str = "sjasmplus leaves out the gaps with `--raw`, and keeps them with `SAVEBIN`";
 const ROOM: &str = "the listing does not show how much of its reserved room is stored";
-
-/// The segment that each row of a ca65 or NASM listing is in.
-pub(super) struct Segments {
-    /// The current segment's name, in lower case and with no dot. NASM's `.text` is `code`.
-    pub current: String,
-    /// The segments to return to.
-    saved: Vec<String>,
-    /// The segments that only lay out variables or fields.
-    unstored: HashSet<String>,
-}
-
-impl Segments {
-    pub fn new() -> Self {
-        let unstored = ["", "bss", "zeropage"].map(str::to_owned).into();
-        Self { current: "code".to_owned(), saved: Vec::new(), unstored }
-    }
-
-    /// Takes in the next row, and says whether it may change the segment.
-    pub fn follow(&mut self, row: &Row<'_>) -> bool {
-        let code = row.statement.code.trim_matches(['[', ']']).to_ascii_lowercase();
-        let (word, operands) = Text::from(code.as_str()).first_word();
-        match word.as_str() {
-            ".segment" | "segment" | "section" => {
-                let (name, attributes) = operands.first_word();
-                let name = name.trim_matches(['"', ':', '.']);
-                self.current = if name == "text" { "code" } else { name }.to_owned();
-                if attributes.contains("nobits") {
-                    self.unstored.insert(self.current.clone());
-                }
-            }
-            ".code" | ".rodata" | ".data" | ".bss" | ".zeropage" => {
-                self.current = word[1..].to_owned();
-            }
-            "absolute" => self.current.clear(),
-            "struc" => self.saved.push(std::mem::take(&mut self.current)),
-            ".pushseg" => self.saved.push(self.current.clone()),
-            ".popseg" | "endstruc" => {
-                if let Some(name) = self.saved.pop() {
-                    self.current = name;
-                }
-            }
-            _ => return false,
-        }
-        true
-    }
-}
 
 impl Loaded {
     /// The raw binary that the listing's assembler wrote, or why the listing does not show it.
@@ -135,7 +89,7 @@ impl Audit {
             let row = splitter.split(text);
             let piece = pieces.get(&line);
             let address = piece.map(|piece| piece.printed).or(row.address.and_then(|it| it.value));
-            let address = address.filter(|_| !segments.unstored.contains(&segments.current));
+            let address = address.filter(|_| segments.is_stored());
             // A row before `end` only continues the one above it.
             let address = address.map(|it| it as usize).filter(|&it| end.unwrap_or(0) <= it);
             if let Some(address) = address {

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::binary::Segments;
 use super::program::Piece;
 use super::read::{
     Counter, Operation, Pattern, Row, Space, Splitter, is_cut_mark, starts_index, words,
 };
+use super::segments::Linkage;
 use super::{Audit, LineStatus};
-use crate::diagnostic::{Diagnostic, SourceFile, Text};
+use crate::diagnostic::{SourceFile, Text};
 use crate::expr::{self, Kind, Syntax};
 use crate::image::Content;
 use crate::syntax::{Effect, Notation};
@@ -19,14 +19,15 @@ const PHASES: [&str; 5] = ["phase", "disp", "textarea", "logical", "pseudopc"];
 const BINARIES: [&str; 3] = ["incbin", "binary", "insert"];
 const ALIGNMENTS: [&str; 5] = ["align", "alignb", "even", "odd", "bndry"];
 
-/// The order in which ld65 stores the usual segments.
-pub(super) const LINK_ORDER: [&str; 4] = ["startup", "code", "rodata", "data"];
 /// The most bytes that ca65 lists for one line, unless `.listbytes` says otherwise.
 const CA65_ROW: usize = 12;
 /// The digits of a field's offset in JWasm's listing. They run on into the column of bytes.
 const JWASM_OFFSET: usize = 8;
 /// A line with this many pairs of hex digits is no prose. One pair may be a page's number.
 const LEAST_BYTES: usize = 2;
+/// The most addresses that one lost or garbled row accounts for. An origin that a listing does not
+/// show usually moves further.
+pub(super) const LONGEST_ROW: u32 = 16;
 /// The largest alignment that one written as an expression is taken to be.
 const PAGE: u32 = 256;
 
@@ -39,6 +40,8 @@ const UNEXPLAINED: &str =
     "an origin or unlisted code follows this line, and only 64tass's `--verbose-list` shows which";
 const SUSPENDED: &str = "sjasmplus has listed nothing after this line";
 const GARBLED: &str = "this line has bytes, but its columns cannot be read";
+const UNJOINED: &str =
+    "this line does not start where the bytes before it end, and no origin says why";
 const RESUMED: &str = "the bytes before this line are not listed";
 const UNFINISHED: &str = "this line counts code that is not listed";
 
@@ -51,32 +54,14 @@ struct Tail {
     suspect: Option<(usize, &'static str)>,
     /// A binary include or a row that may be cut: it hides bytes unless the next address follows.
     unfinished: Option<usize>,
+    /// The line of the bytes, or of the origin that set the address.
+    line: usize,
 }
 
-/// ca65's segments. After an `.org`, its addresses run on from one into the next, wherever the
-/// linker stores them.
-struct Linkage {
-    segments: Segments,
-    /// The segment of the last row that took up memory since the last origin.
-    last: Option<String>,
-    is_absolute: bool,
-}
-
-impl Linkage {
-    /// Takes in the next row, and says whether its bytes may be stored away from their address.
-    fn misplaces(&mut self, row: &Row<'_>, piece: Option<&Piece>) -> bool {
-        self.segments.follow(row);
-        if row.statement.word.eq_ignore_ascii_case(".org") {
-            self.is_absolute = true;
-            self.last = None;
-        }
-        let current = &self.segments.current;
-        let Some(piece) = piece.filter(|_| self.is_absolute) else { return false };
-        let rank = |name: &str| LINK_ORDER.iter().position(|&known| known == name);
-        let follows =
-            |last: String| last == *current || rank(&last).is_some() && rank(&last) < rank(current);
-        let is_in_place = self.last.replace(current.clone()).is_none_or(follows);
-        !is_in_place && piece.cells.iter().any(|cell| cell.known().is_some())
+impl Tail {
+    /// The tail where no bytes follow the origin on `line` yet.
+    fn at_origin(end: u32, line: usize) -> Self {
+        Self { end, suspect: None, unfinished: None, line }
     }
 }
 
@@ -115,10 +100,14 @@ fn is_measured(piece: &Piece) -> bool {
     piece.content == Content::Code || piece.table.is_some()
 }
 
-/// The last address of a block of code, from its line in the summary that avra writes.
-fn last_address_by_avra(line: &str) -> Option<u32> {
-    let (_, rest) = line.trim_start().strip_prefix("code ")?.split_once("End = 0x")?;
-    u32::from_str_radix(rest.split(',').next()?, 16).ok()
+/// The first and last address of a block of code, from its line in the summary that avra writes.
+fn block_by_avra(line: &str) -> Option<[u32; 2]> {
+    let summary = line.trim_start().strip_prefix("code ")?;
+    let address = |key| {
+        let (_, rest) = summary.split_once(key)?;
+        u32::from_str_radix(rest.split(',').next()?, 16).ok()
+    };
+    Some([address("Start = 0x")?, address("End = 0x")?])
 }
 
 /// Whether a listing opens as DASM's do.
@@ -132,8 +121,10 @@ impl Audit {
         let pieces = self.program.pieces.iter();
         let pieces: HashMap<usize, &Piece> = pieces.map(|piece| (piece.line, piece)).collect();
         let mut splitter = Splitter::new(&self.layout);
-        let mut tail = None::<Tail>;
-        let mut linkage = Linkage { segments: Segments::new(), last: None, is_absolute: false };
+        let is_nasms = self.layout.is_x86() && self.layout.omits_origin();
+        let mut tail = is_nasms.then(|| Tail::at_origin(0, 0));
+        let overlap = self.overlap().map(|overlap| overlap.later);
+        let mut linkage = Linkage::new();
         let mut suspension = None;
         // The address that the rows so far have reached.
         let mut position = None;
@@ -160,13 +151,12 @@ impl Audit {
             if is_binary && is_statement && piece.is_none() {
                 return Some((line, UNSHOWN));
             }
-            let is_unlisted =
-                |last: u32| {
-                    !self.program.pieces.iter().any(|piece| {
-                        (piece.printed..end_of(piece, self.layout.unit)).contains(&last)
-                    })
-                };
-            if last_address_by_avra(&text).is_some_and(is_unlisted) {
+            let is_unlisted = |address: u32| {
+                !self.program.pieces.iter().any(|piece| {
+                    (piece.printed..end_of(piece, self.layout.unit)).contains(&address)
+                })
+            };
+            if block_by_avra(&text).into_iter().flatten().any(is_unlisted) {
                 return Some((line, UNFINISHED));
             }
             let printed = row.address.filter(|it| it.space == Space::Program);
@@ -197,6 +187,15 @@ impl Audit {
                 return suspect;
             }
             if let Some((piece, address)) = piece.zip(address) {
+                let is_astray = |tail: Tail| {
+                    let is_near = (1..=LONGEST_ROW).contains(&address.abs_diff(tail.end));
+                    let goes_back = address < tail.end && overlap == Some(line);
+                    (is_near || goes_back) && !self.has_misprint_in(tail.line, line)
+                };
+                // 64tass lists no origin, and DASM the end of an alignment.
+                if !is_tass && !is_among(&row, &ALIGNMENTS) && tail.is_some_and(is_astray) {
+                    return Some((line, UNJOINED));
+                }
                 // DASM shows only the last bytes of an alignment.
                 let follows_gap = tail.is_some_and(|tail| address > tail.end);
                 if follows_gap && is_among(&row, &ALIGNMENTS) && !leaves_gap(&row, Some(piece)) {
@@ -208,6 +207,7 @@ impl Audit {
                     end: end_of(piece, self.layout.unit),
                     suspect: why.map(|why| (line, why)),
                     unfinished: (is_binary || self.may_be_cut(text, &row, piece)).then_some(line),
+                    line,
                 });
             } else if let Some(tail) = tail.as_mut().filter(|_| may_hide_bytes(&row)) {
                 tail.suspect.get_or_insert((line, UNLISTED));
@@ -216,12 +216,23 @@ impl Audit {
                 if let Some(line) = tail.and_then(|tail| tail.unfinished) {
                     return Some((line, UNSHOWN));
                 }
-                tail = None;
+                // NASM's addresses do not include its origin.
+                tail = match is_among(&row, &["org"]) {
+                    true if is_nasms => tail,
+                    true => literal(&statement.operands, self.layout.habits.syntax)
+                        .map(|origin| Tail::at_origin(origin, line)),
+                    false => None,
+                };
             }
         }
         let unfinished = tail.and_then(|tail| tail.unfinished).map(|line| (line, UNSHOWN));
         let suspended = suspension.map(|line| (line, SUSPENDED));
         unfinished.or(suspended).or_else(|| Some((self.garbled_line(&pieces)?, GARBLED)))
+    }
+
+    /// Whether a misprint is reported on one of the lines from `first` to `last`.
+    fn has_misprint_in(&self, first: usize, last: usize) -> bool {
+        self.misprints.iter().any(|misprint| (first..=last).contains(&misprint.line))
     }
 
     /// The first line that is not understood, although it has bytes where its neighbours do.
@@ -248,40 +259,6 @@ impl Audit {
             pattern = Pattern::of(text, &row).filter(|_| is_piece).unwrap_or(pattern);
         }
         None
-    }
-
-    /// Warnings of bytes that the listing does not show, and that do not stop it from loading.
-    pub(super) fn unseen_bytes(&self) -> Vec<Diagnostic> {
-        let name = self.file.name();
-        let pieces = &self.program.pieces;
-        let mut warnings = Vec::new();
-        let mut cut = pieces.iter().filter(|piece| {
-            let shown = piece.cells.iter().filter(|cell| cell.known().is_some()).count();
-            shown > 0 && piece.table.as_ref().is_some_and(|table| table.has_values_after(shown))
-        });
-        if let Some(first) = cut.next() {
-            let others = match cut.count() {
-                0 => String::new(),
-                count => format!(" and {count} more"),
-            };
-            warnings.push(Diagnostic::warning(format!(
-                "{name} cuts short the bytes of line {}{others}; the rest come from the source \
-                 alone, and are not checked",
-                first.line
-            )));
-        }
-        // DASM and 64tass leave no mark where their listing is turned off.
-        let hides_tail = self.is_dasms() || self.file.text().trim_start().starts_with("; 64tass");
-        let ends = pieces.iter().map(|piece| i64::from(piece.address.0) + piece.length() as i64);
-        let end = ends.max().filter(|_| hides_tail).unwrap_or(i64::MAX);
-        let beyond = self.inferred.iter().filter(|(_, value)| *value >= end);
-        if let Some((symbol, value)) = beyond.min_by_key(|(_, value)| *value) {
-            warnings.push(Diagnostic::warning(format!(
-                "{name} does not define `{symbol}`, which lies after its last byte at {value:04X}; \
-                 any code there is not listed, and so is missing"
-            )));
-        }
-        warnings
     }
 
     pub(super) fn is_dasms(&self) -> bool {

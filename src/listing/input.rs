@@ -97,6 +97,9 @@ pub fn load(
     if let Some((line, why)) = audit.scan.is_none().then(|| audit.hole()).flatten() {
         return Err(refusal(&audit.file, line, why));
     }
+    if let Some(error) = audit.unlisted_label() {
+        return Err(error);
+    }
     let overlap = audit.overlap().map(|overlap| format!("in {}, {overlap}", file.name()));
     let overlap = overlap.map(Diagnostic::warning);
     let warnings = overlap.into_iter().chain(audit.unseen_bytes()).collect();

@@ -17,7 +17,8 @@
 //! | `misreading` | whether the fault is more likely ours than the listing's |
 //! | `scan/` | from raw OCR text to a listing that can be audited |
 //! | `dump` | a separate dump of the same bytes, as a third witness |
-//! | `program`, `holes`, `input`, `binary` | the listing as an image, and as a raw binary |
+//! | `program`, `input`, `binary`, `segments` | the listing as an image, and as a raw binary |
+//! | `holes`, `unseen` | bytes that such an image would lack, or that nothing confirms |
 //! | `correction`, `rewrite` | the listing as corrected text |
 
 mod audit;
@@ -35,10 +36,12 @@ mod program;
 mod read;
 mod rewrite;
 mod scan;
+mod segments;
 mod survey;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod unseen;
 mod wraps;
 
 use std::sync::Arc;
@@ -239,6 +242,15 @@ fn audit_as_printed(file: &Arc<SourceFile>, options: &Options) -> Result<Audit, 
 /// instructions that only one of them has.
 fn audit_in_family(file: &Arc<SourceFile>, layout: Layout, options: &Options) -> Audit {
     let mut best = audit::audit(file, &layout);
+    // The layout's sample has one line for each opcode, so it misses SCP's mnemonics in a program
+    // whose only one is `JP`.
+    let is_jump = |misprint: &&Misprint| {
+        let mut words = file.line(misprint.line).into_iter().flat_map(read::words);
+        words.any(|word| word.eq_ignore_ascii_case("jp"))
+    };
+    if layout.is_x86() && best.misprints.iter().filter(is_jump).count() > 1 {
+        best = best.or_better(audit::audit(file, &Layout { is_seattle: true, ..layout }), 1);
+    }
     for other in survey::relatives(layout, options).filter(|_| options.model.is_none()) {
         if best.doubts() > 0 && best.program.has_instructions_of(other.model, best.model) {
             best = best.or_better(audit::audit(file, &other), 0);

@@ -1,6 +1,5 @@
 //! What directives do, whatever a dialect calls them.
 
-use super::printed::Effect;
 use super::spelling::Spelling;
 use crate::expr::UnaryOp;
 
@@ -25,6 +24,39 @@ pub enum Directive {
     Unsupported(&'static str),
     /// A directive that only a listing can have, from an assembler that is no dialect of ours.
     Foreign(Effect),
+}
+
+/// What a directive does, as far as an audit needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Gives values of this many bytes each.
+    Values(usize),
+    /// Emits text, possibly with a terminator or with bit 7 set.
+    Text,
+    /// Gives bytes as bare hex digits.
+    Hex,
+    /// Sets aside a count of cells of this many bytes, perhaps with a value for them.
+    Reserve(usize),
+    /// NASM's `times`.
+    Repeat,
+    /// Gives a name a value.
+    Equate,
+    /// Makes a name stand for text.
+    Alias,
+    /// Gives a name the current address.
+    Label,
+    /// Declares names of another module.
+    External,
+    /// Sets the address.
+    Origin,
+    /// Opens or closes a segment or structure, whose name is no label.
+    Segment,
+    Macro,
+    EndMacro,
+    /// Emits no bytes and does not change the address.
+    Remark,
+    /// Anything else.
+    Other,
 }
 
 /// Directives that give names their meaning.
@@ -301,25 +333,15 @@ pub enum Control {
 impl Directive {
     /// Whether the label before this directive is the name that it defines, not an address label.
     pub fn takes_label(self) -> bool {
-        matches!(
-            self,
-            Self::Name(
-                Name::Constant
-                    | Name::Variable
-                    | Name::ConstantOrText
-                    | Name::Text
-                    | Name::Expression
-            ) | Self::Segment(
-                Segment::Open
-                    | Segment::Close
-                    | Segment::Group
-                    | Segment::Procedure
-                    | Segment::EndProcedure
-                    | Segment::Label
-            ) | Self::Record(Record::Labelled)
-                | Self::Control(Control::Macro)
-                | Self::Foreign(Effect::Equate)
-        )
+        match self {
+            Self::Name(Name::Constant | Name::Variable | Name::ConstantOrText)
+            | Self::Name(Name::Text | Name::Expression)
+            | Self::Segment(Segment::Open | Segment::Close | Segment::Group | Segment::Label)
+            | Self::Segment(Segment::Procedure | Segment::EndProcedure)
+            | Self::Record(Record::Labelled)
+            | Self::Control(Control::Macro) => true,
+            _ => self == Self::Foreign(Effect::Equate),
+        }
     }
 
     /// Whether the directive's operands are names in which defines must not be expanded.

@@ -16,6 +16,6 @@ pub use dialect::{
     Case, Defined, Dialect, Evidence, Habits, LongAddresses, Notation, Parameters, Precision,
     Privacy,
 };
+pub use directive::Effect;
 pub use function::function;
-pub use printed::Effect;
 pub use statement::{Form, Parser, Statement};

@@ -3,40 +3,7 @@
 use arrayvec::ArrayString;
 
 use super::dialect::Dialect;
-use super::directive::{Control, Data, Directive, Locator, Name};
-
-/// What a directive does, as far as an audit needs to know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Gives values of this many bytes each.
-    Values(usize),
-    /// Emits text, possibly with a terminator or with bit 7 set.
-    Text,
-    /// Gives bytes as bare hex digits.
-    Hex,
-    /// Sets aside a count of cells of this many bytes, perhaps with a value for them.
-    Reserve(usize),
-    /// NASM's `times`.
-    Repeat,
-    /// Gives a name a value.
-    Equate,
-    /// Makes a name stand for text.
-    Alias,
-    /// Gives a name the current address.
-    Label,
-    /// Declares names of another module.
-    External,
-    /// Sets the address.
-    Origin,
-    /// Opens or closes a segment or structure, whose name is no label.
-    Segment,
-    Macro,
-    EndMacro,
-    /// Emits no bytes and does not change the address.
-    Remark,
-    /// Anything else.
-    Other,
-}
+use super::directive::{Control, Data, Directive, Effect, Locator, Name};
 
 impl Effect {
     /// Whether the directive takes up memory in a way that can be checked.
@@ -66,16 +33,10 @@ impl Effect {
                 Self::External
             }
             ("*=" | "rorg", _) | ("loc", true) => Self::Origin,
-            (
-                "ends" | "rend" | "struct" | "struc" | "aseg" | "cseg" | "dseg" | "eseg" | "seg"
-                | "seg.u" | "group",
-                _,
-            )
-            | (
-                "code" | "data" | "data?" | "bss" | "rodata" | "zeropage" | "reloc" | "const",
-                true,
-            )
-            | ("stack" | "segment" | "section" | "area", true)
+            ("aseg" | "cseg" | "dseg" | "eseg" | "seg" | "seg.u" | "group", _)
+            | ("ends" | "rend" | "struct" | "struc", _)
+            | ("code" | "data" | "data?" | "bss" | "rodata" | "zeropage" | "const", true)
+            | ("stack" | "segment" | "section" | "area" | "reloc", true)
             | ("enum" | "endenum" | "union" | "endunion" | "endstruct", true) => Self::Segment,
             ("mac", _) => Self::Macro,
             ("endmacro" | "endmac", _) => Self::EndMacro,

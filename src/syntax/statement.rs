@@ -1,10 +1,13 @@
 //! A line's label, operation and operands.
 
 use super::dialect::{Dialect, Labels, Notation};
-use super::printed::Effect;
 use super::token;
 use crate::diagnostic::Text;
-use crate::syntax::directive::{Control, Directive, Name};
+use crate::syntax::directive::{Control, Directive, Effect, Name};
+
+/// The effects of the directives whose names another assembler's source may use as labels.
+const LABEL_LIKE: [Effect; 5] =
+    [Effect::Other, Effect::Remark, Effect::Segment, Effect::Label, Effect::EndMacro];
 
 /// One line, taken apart. Any part may be empty.
 #[derive(Clone, Copy, Debug)]
@@ -134,20 +137,8 @@ impl<'p> Parser<'p> {
         if is_subject && !is_immediate {
             return bare;
         }
-        // What one assembler has as a directive, another's source may use as a label.
         let effect = plain.directive.map(Directive::effect).filter(|_| is_printed);
-        if is_known(&plain)
-            && !matches!(
-                effect,
-                Some(
-                    Effect::Other
-                        | Effect::Remark
-                        | Effect::Segment
-                        | Effect::Label
-                        | Effect::EndMacro
-                )
-            )
-        {
+        if is_known(&plain) && !effect.is_some_and(|effect| LABEL_LIKE.contains(&effect)) {
             return plain;
         }
         if is_printed {

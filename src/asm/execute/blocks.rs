@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Assembler, Halt, Leave, Nesting, unmatched};
+use crate::asm::doubt::Doubt;
 use crate::asm::limits::Budget;
 use crate::asm::line::Line;
 use crate::asm::macros::{self, Call, Macro};
@@ -213,9 +214,18 @@ impl Assembler {
     ) -> Result<(), Halt> {
         let comma = operands.find(',').unwrap_or(operands.len());
         let name = operands.slice(..comma).trim();
-        let list = token::unangled(operands.slice(operands.len().min(comma + 1)..));
+        let written = operands.slice(operands.len().min(comma + 1)..).trim();
+        let mut list = token::unangled(written);
+        let is_microsoft = self.dialect.has_types || self.dialect.syntax == Syntax::Intel;
         if control == Control::Each {
-            self.check_arguments(operands);
+            self.check_arguments(written);
+            // MASM 5 and TASM keep a space before a comma, which shows in a string.
+            let fills_string = body.iter().any(|line| line.text().contains('&'));
+            self.doubt_if(is_microsoft && fills_string && list.contains(" ,"), Doubt::Argument);
+        } else if is_microsoft && list == written {
+            // Characters with no `<` and `>` end at a space, and in M80 at a comma too.
+            let is_end = |c: char| c.is_whitespace() || c == ',' && !self.dialect.has_types;
+            list = list.slice(..list.find(is_end).unwrap_or(list.len()));
         }
         let arguments: Vec<String> = match control {
             // M80 runs the block once for an empty list.
@@ -229,6 +239,8 @@ impl Assembler {
         });
         parameters.insert(0, self.check_name(name)?.to_string());
         let definition = Rc::new(Macro { parameters, body: body.to_vec(), ..Macro::default() });
+        self.check_body(&definition);
+        self.record_doubt(line);
         for argument in arguments {
             let arguments = [argument].into_iter().chain(outer.clone()).collect();
             let call =

@@ -13,7 +13,8 @@ use crate::syntax::{Defined, Parameters, Precision, Statement, token};
 /// Lower-case prefixes of the symbols that assemblers predefine for conditionals to test.
 const PREDEFINED: &str = "__? __nasm __output_format __bits__ __pass__ __date__ __time__ __file__ \
     __line__ __sjasmplus _sjasmplus __version__ __avrasm __atmega __attiny __at90 __part_ \
-    __device__ __core_ __ca65 __dasm @version ??version @cpu @model @codesize @datasize @wordsize";
+    __device__ __core_ __ca65 __dasm @version ??version @cpu @model @codesize @datasize @wordsize \
+    ??date ??time ??filename @filename @filecur @curseg @interface";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
@@ -137,9 +138,10 @@ impl Assembler {
             Test::Always | Test::Never => test == Test::Always,
             Test::Blank | Test::NotBlank => {
                 let inside = token::unangled(operands);
-                // In M80, an argument of only spaces is not blank.
-                let is_m80 = self.dialect.syntax == Syntax::Intel;
-                (if is_m80 { inside } else { inside.trim() }).is_empty() == (test == Test::Blank)
+                // In M80 and TASM, an argument of only spaces is not blank.
+                let keeps_spaces = self.dialect.syntax == Syntax::Intel || self.dialect.is_borland;
+                let inside = if keeps_spaces { inside } else { inside.trim() };
+                inside.is_empty() == (test == Test::Blank)
             }
             Test::Same | Test::Different | Test::SameIgnoringCase | Test::DifferentIgnoringCase => {
                 // MASM expands no name between `<` and `>`.

@@ -47,6 +47,7 @@ impl Assembler {
                 definition.defaults.push(token::unangled(default).to_string());
             }
         }
+        self.check_body(&definition);
         let is_other = |old: &Rc<Macro>| {
             !old.body
                 .iter()
@@ -62,6 +63,10 @@ impl Assembler {
             may_keep_first && (is_redefined || self.is_mnemonic(&name)),
             Doubt::Redefinition,
         );
+        // M80 keeps a macro for its second pass, in which it also replaces earlier instructions.
+        let follows_use = self.pass.marks.shows(&name.to_ascii_lowercase());
+        let hides_instruction = syntax == Syntax::Intel && self.is_mnemonic(&name) && follows_use;
+        self.doubt_if(hides_instruction, Doubt::Redefinition);
         let namesakes = self.pass.macros.entry(key).or_default();
         namesakes.retain(|old| old.arity != definition.arity);
         namesakes.push(Rc::new(definition));
@@ -146,30 +151,12 @@ impl Assembler {
                 *argument = value.unwrap_or(0).to_string();
             }
         }
+        self.record_doubt(line);
         // In 64tass, the label on a macro call names the scope that holds the macro's labels.
         let is_name = |label: &Text<'_>| {
             self.dialect.has_named_scopes && token::is_name(label, self.dialect.syntax)
         };
         self.run_call(call, statement.label.filter(is_name).as_deref(), line).map(drop)
-    }
-
-    /// Records a doubt for macro arguments with `!` (which quotes the next character) or with a
-    /// space (at which M80 ends an argument).
-    pub(super) fn check_arguments(&self, operands: Text<'_>) {
-        if self.dialect.parameters != Parameters::Ampersand {
-            return;
-        }
-        let syntax = self.dialect.syntax;
-        let has = |text: Text<'_>, test: fn(&str) -> bool| {
-            token::tokens(text, syntax).any(|(_, it)| test(&it))
-        };
-        let is_spaced = |&argument: &Text<'_>| {
-            !argument.starts_with(['<', '%']) && has(argument, |token| token.trim().is_empty())
-        };
-        let is_cut = syntax == Syntax::Intel
-            && !operands.contains('<')
-            && token::split(operands, syntax).iter().any(is_spaced);
-        self.doubt_if(is_cut || has(operands, |token| token == "!"), Doubt::Argument);
     }
 
     /// Runs a macro's body in a scope of its own, and says whether it was left early.

@@ -13,7 +13,7 @@ use crate::cpu::{Flow, MODELS, Model};
 use crate::diagnostic::{Flaw, Text};
 use crate::expr::{self, Kind, Syntax};
 use crate::image::Content;
-use crate::syntax::spelling::{Spelling, masm};
+use crate::syntax::spelling::{Spelling, intel, masm};
 use crate::syntax::{LongAddresses, Notation, Statement, token};
 
 /// The number of passes in which an instruction may shrink as well as grow. Keeping lengths from
@@ -53,6 +53,8 @@ impl Assembler {
     ) -> Result<(), Halt> {
         let Statement { body, word, operands, .. } = *statement;
         self.layout.section_mut().has_code = true;
+        // Intel and Zilog both have these mnemonics, for different instructions.
+        let is_shared = || ["jp", "cp"].iter().any(|it| it.eq_ignore_ascii_case(&word));
         match self.pass.spelling.with(self.pass.encoder) {
             Spelling::Masm => return self.masm_instruction(statement, line),
             Spelling::Seattle => return self.seattle_instruction(statement, line),
@@ -67,8 +69,13 @@ impl Assembler {
                 self.doubt_if(operands.operands().into_iter().any(outlasts_its_sign), Doubt::Sign);
             }
             Spelling::Intel if self.dialect.syntax == Syntax::Zmac && !self.pass.names_spelling => {
-                let is_shared = ["jp", "cp"].iter().any(|it| it.eq_ignore_ascii_case(&word));
-                self.doubt_if(is_shared, Doubt::AmbiguousMnemonic);
+                self.doubt_if(is_shared(), Doubt::AmbiguousMnemonic);
+            }
+            Spelling::Native
+                if self.pass.names_spelling && self.pass.spelling != Spelling::Intel =>
+            {
+                let is_8080 = intel::is_native_to(self.pass.encoder);
+                self.doubt_if(is_8080 && is_shared(), Doubt::ZilogOn8080);
             }
             _ => {}
         }

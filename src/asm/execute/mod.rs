@@ -1,6 +1,7 @@
 //! The assembly passes. An [`Assembler`] runs the source; each submodule handles one kind of
 //! statement.
 
+mod arguments;
 mod blocks;
 mod branches;
 mod calls;
@@ -182,6 +183,8 @@ struct Pass {
     defines: Defines,
     /// Other names for registers.
     aliases: Defines,
+    /// The text of each equate that some versions of MASM take for a value, and others for text.
+    equate_texts: Defines,
     /// NASM lets macros share a name if they take different numbers of arguments.
     macros: HashMap<String, Vec<Rc<Macro>>>,
     /// The number of macro calls and nameless scopes so far.
@@ -250,6 +253,7 @@ impl Pass {
             broke_limit: false,
             defines: Defines::new(dialect),
             aliases: Defines::new(dialect),
+            equate_texts: Defines::new(dialect),
             macros: HashMap::new(),
             serial: 0,
             line_start: 0.into(),
@@ -417,8 +421,8 @@ impl Assembler {
         let saves_memory =
             is_joined && marks.shows(SAVERS) && assembly.binary() != assembly.placed();
         // JWasm writes reserved space that precedes the first byte; EXE2BIN writes only from 100h.
-        let starts_with_room =
-            self.dialect.has_types && first_byte.is_some() && lowest != first_byte;
+        let starts_earlier = lowest != first_byte || entry.is_some() && entry < first_byte;
+        let starts_with_room = self.dialect.has_types && first_byte.is_some() && starts_earlier;
         // Only a linker script decides whether ld65 keeps a gap between segments.
         let has_gap_between_segments = self.dialect.pads_to_origins
             && has_origin
@@ -441,6 +445,7 @@ impl Assembler {
             is_stated: self.is_stated,
             doubt: &self.pass.doubt,
             symbols: &self.symbols,
+            equate_texts: self.dialect.has_types.then_some(&self.pass.equate_texts),
             line_start: self.pass.line_start,
             section_start: self.layout.section_start(),
             radix: self.pass.radix,

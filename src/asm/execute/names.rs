@@ -55,15 +55,13 @@ impl Assembler {
                 if binding == Binding::Variable {
                     self.check_namesake(&name);
                 }
-                let is_ahead = |(_, word): (usize, Text<'_>)| self.symbols.is_ahead(&word);
-                // MASM treats an `EQU` that it cannot yet evaluate as a text macro; Ideal mode
-                // treats all so.
-                let is_text = directive == Name::ConstantOrText
-                    && (self.dialect.is_ideal
-                        || token::tokens(value, self.dialect.syntax).any(is_ahead));
+                // In Ideal mode every `EQU` is text.
+                let is_text = directive == Name::ConstantOrText && self.dialect.is_ideal;
                 self.assign(name, value, if is_text { Binding::Variable } else { binding }, line)?;
                 if is_text {
                     self.define_text(statement)?;
+                } else if self.dialect.has_types {
+                    self.check_equate(directive, name, value);
                 }
             }
             Name::DefineMore => {
@@ -148,6 +146,31 @@ impl Assembler {
             Name::EndWeak => drop(self.close(word, |stretch| *stretch == Stretch::Weak)?),
         }
         Ok(())
+    }
+
+    /// Notes an equate that versions of MASM read differently.
+    ///
+    /// MASM 6 takes an `EQU` for text if it has a name from further down, and MASM 5 and TASM if
+    /// it is just another name. Only a use whose value depends on that is refused.
+    fn check_equate(&mut self, directive: Name, name: Text<'_>, value: Text<'_>) {
+        let syntax = self.dialect.syntax;
+        let words = || token::tokens(value, syntax).map(|(_, word)| word);
+        let is_microsoft = !self.dialect.is_borland;
+        let has_offset = is_microsoft && words().any(|word| word.eq_ignore_ascii_case("offset"));
+        if directive == Name::Variable {
+            let is_data = |word: Text<'_>| {
+                let value = self.symbols.exists(&word).then(|| self.symbols.value(word));
+                matches!(value, Some(Ok(Some(value))) if value.ty.size > 0 && value.addresses != 0)
+            };
+            let is_address = matches!(self.symbols.value(name), Ok(Some(it)) if it.addresses != 0);
+            self.doubt_if(has_offset && is_address && words().any(is_data), Doubt::AssignedOffset);
+            return;
+        }
+        let looks_ahead = is_microsoft && words().any(|word| self.symbols.is_ahead(&word));
+        if looks_ahead || has_offset || token::is_name(&value, syntax) {
+            let definition = Definition { parameters: None, text: value.to_string() };
+            self.pass.equate_texts.insert(&name, definition);
+        }
     }
 
     /// Records a doubt if the original assembler may resolve a name in the operands differently.

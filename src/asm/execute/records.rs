@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Assembler, Halt, Stretch};
 use crate::asm::amount::{Amount, Type};
+use crate::asm::doubt::Doubt;
 use crate::asm::layout::Storage;
 use crate::asm::line::Line;
 use crate::asm::scope::Binding;
@@ -205,6 +206,8 @@ impl Assembler {
             // A string that is shorter than its field is padded with spaces.
             let room = usize::try_from(end - self.layout.section().next);
             let room = room.map_err(|_| operands.flaw("this is too long for its field"))?;
+            let is_string = field.default.starts_with(['\'', '"']);
+            self.doubt_if(self.dialect.has_types && room > 0 && !is_string, Doubt::ShortField);
             self.emit(&vec![b' '; room], Content::Data, operands)?;
         }
         Ok(())

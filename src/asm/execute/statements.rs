@@ -48,7 +48,7 @@ impl Assembler {
         Ok(())
     }
 
-    fn record_doubt(&mut self, line: &Line) {
+    pub(super) fn record_doubt(&mut self, line: &Line) {
         let doubt = self.pass.doubt.take().filter(|_| self.pass.problems.doubts.len() < SHOWN);
         if let Some((cause, help)) = doubt.map(|doubt| doubt.wording()) {
             let flaw = line.text().trim().flaw(cause).with_help(help.to_owned());

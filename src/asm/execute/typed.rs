@@ -1,6 +1,8 @@
 //! Rewrites MASM instructions for the encoder, using symbol types to decide operand sizes and
 //! modes.
 
+use std::ops::RangeInclusive;
+
 use super::{Assembler, Halt};
 use crate::asm::amount::Amount;
 use crate::asm::doubt::Doubt;
@@ -16,6 +18,9 @@ const SIZED_BY_NUMBER: [&str; 10] =
 
 /// The largest useful shift count: 16 bits and the carry.
 const MOST_SHIFTS: usize = 17;
+
+/// The words that a sign-extended byte can stand for, besides those below 80h.
+const NEGATIVE_BYTES: RangeInclusive<i64> = 0xFF80..=0xFFFF;
 
 /// An operand that has been evaluated.
 struct Typed<'a> {
@@ -186,17 +191,24 @@ impl Assembler {
         let (value, reach) = (name(operand.value), operand.parts.reach);
         let is_transfer = matches!(mnemonic, "jmp" | "call");
         let is_unsized = before.ends_with("],") && before.contains(&format!("{mnemonic}  ["));
+        // JWasm does not take 0FFFFh for -1 when it shortens a displacement or a pushed number.
+        let is_unsigned = !self.dialect.is_borland
+            && operand.value.is_some_and(|value| NEGATIVE_BYTES.contains(&value.number));
         if !operand.is_memory() {
             let is_far = is_transfer && reach.map_or(ty.is_far, |reach| reach == "far");
             let frame = ty.frame.filter(|_| is_far || ty.is_paragraph);
             let is_in_segment = ty.frame == self.layout.section().frame;
-            self.doubt_if(is_far && reach.is_none() && is_in_segment, Doubt::FarInSegment);
+            let may_be_shortened = reach.is_none() || self.dialect.is_borland;
+            self.doubt_if(is_far && may_be_shortened && is_in_segment, Doubt::FarInSegment);
             let is_elsewhere = ty.frame.is_some() && !is_in_segment
                 || mnemonic == "jmp" && self.symbols.is_in_other_section(&operand.text);
             self.doubt_if(is_transfer && !is_far && is_elsewhere, Doubt::OtherSegment);
             self.note_frame(frame, operand.text, line);
             return match reach {
                 _ if is_far => format!("{}:{value}", name(frame.map(|frame| frame.value()))),
+                // TASM shortens a jump that reaches, even after `NEAR PTR`.
+                Some("near") if mnemonic == "jmp" && self.dialect.is_borland => value,
+                _ if mnemonic == "push" && is_unsigned => format!("strict word {value}"),
                 Some(reach) if is_transfer => format!("{reach} {value}"),
                 // In `mov [bx], offset x`, the immediate determines the operand size.
                 _ if is_unsized && operand.parts.size == Some(1) => format!("byte {value}"),
@@ -227,7 +239,8 @@ impl Assembler {
         let segment = segment.map(|segment| format!("{segment}:")).unwrap_or_default();
         let registers: String =
             operand.parts.registers.iter().flat_map(|name| [name, "+"]).collect();
-        format!("{size} [{segment}{registers}{value}]")
+        let width = if is_unsigned && !registers.is_empty() { "word " } else { "" };
+        format!("{size} [{width}{segment}{registers}{value}]")
     }
 
     /// The segment override prefix that an operand needs, or `None` if the default segment serves.

@@ -92,6 +92,8 @@ impl Assembler {
             } else if item.is_empty() && self.dialect.allows_empty_list {
                 self.emit(&vec![0; width], Content::Data, item)?;
             } else if let Some(bytes) = real(&item, width).filter(|_| self.dialect.has_types) {
+                let is_exact = item.parse::<f64>().ok() == item.parse::<f32>().ok().map(f64::from);
+                self.doubt_if(self.dialect.is_borland && width == 8 && !is_exact, Doubt::Rounding);
                 self.emit(&bytes, Content::Data, item)?;
             } else if let Some((count, inner)) = self.split_dup(item) {
                 let has_address = token::tokens(inner, syntax).any(|(_, it)| it.as_str() == "$");
@@ -245,14 +247,20 @@ impl Assembler {
 
     /// The value of the name of a variable that lies from `start` to the current address.
     pub(super) fn variable(&self, start: Amount, size: u16, statement: &Statement<'_>) -> Amount {
-        let first = token::split(statement.operands, self.dialect.syntax).first().copied();
-        let count = first.and_then(|item| self.count(self.split_dup(item)?.0).ok()).unwrap_or(1);
+        let items = token::split(statement.operands, self.dialect.syntax);
+        let first = items.first().copied();
+        let copies = first.and_then(|item| self.count(self.split_dup(item)?.0).ok());
         let total = (self.layout.here().number - start.number) as u16;
         let string =
             first.filter(|&it| size == 1 && self.dialect.syntax.string_token(it) == Some(it));
         let length = string.and_then(|it| self.dialect.syntax.string(it).ok()).map(|it| it.len());
-        let first = length.unwrap_or(count.saturating_mul(size.into())) as u16;
-        Amount { ty: Type { size, count: count as u16, first, total, ..start.ty }, ..start }
+        let first = match copies {
+            None => length.map_or(size, |length| length as u16),
+            Some(copies) if items.len() == 1 => total.checked_div(copies as u16).unwrap_or(0),
+            Some(_) => 0,
+        };
+        let count = copies.unwrap_or(1) as u16;
+        Amount { ty: Type { size, count, first, total, ..start.ty }, ..start }
     }
 }
 

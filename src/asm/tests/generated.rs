@@ -21,7 +21,7 @@ const IN_DEBIAN: &str = "nasm avrasm pasmo sdas 64tass ca65 dasm";
 const PROGRAMS: usize = 300;
 /// The CPU of each dialect that has a grammar.
 const CPUS: [(&str, &str); 5] = [
-    ("80186", "nasm masm"),
+    ("80186", "nasm masm tasm"),
     ("8086", "scp"),
     ("avr", "avrasm"),
     ("z80", "pasmo sdas zmac sjasmplus m80"),

@@ -17,9 +17,11 @@ pub fn peer(cpu: &str, source: &Path, options: &[&str]) -> (Option<Vec<u8>>, Str
 
 type Peer = (&'static str, &'static [&'static [&'static str]]);
 
-/// The assemblers that have to be built by hand. One that runs in an emulator of CP/M needs a script.
-const BUILT_BY_HAND: [Peer; 6] = [
+/// The assemblers that have to be built by hand. One that runs in an emulator of CP/M or DOS needs
+/// a script that writes the raw binary.
+const BUILT_BY_HAND: [Peer; 7] = [
     ("masm", &[&["jwasm", "-q", "-bin", "-FoOUT.bin", "SOURCE"]]),
+    ("tasm", &[&["run-tasm", "SOURCE", "OUT"]]),
     ("sjasmplus", &[&["sjasmplus", "--nologo", "--raw=OUT", "SOURCE"]]),
     ("zmac", &[&["zmac", "-o", "OUT.hex", "SOURCE"]]),
     ("m80", &[&["run-m80", "SOURCE", "OUT"]]),

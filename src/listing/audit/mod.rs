@@ -184,15 +184,20 @@ impl<'a> Auditor<'a> {
             .filter_map(|(index, comparison)| Some((index, comparison.as_ref()?)))
     }
 
+    /// Each operation that is not known, with the number of lines on which it has bytes.
+    fn unknown_operations(&self) -> HashMap<&'a str, usize> {
+        let mut counts = HashMap::new();
+        for entry in self.entries.iter().filter(|entry| entry.takes_memory()) {
+            if entry.statement.operation == Operation::Unknown {
+                *counts.entry(entry.statement.word.as_str()).or_default() += 1;
+            }
+        }
+        counts
+    }
+
     /// The misprints of lines whose bytes and source disagree with each other.
     fn misprinted_columns(&self) -> Vec<Misprint> {
-        let mut unknown: HashMap<&str, usize> = HashMap::new();
-        for entry in
-            self.entries.iter().filter(|entry| entry.statement.operation == Operation::Unknown)
-        {
-            *unknown.entry(entry.statement.word.as_str()).or_default() +=
-                usize::from(entry.takes_memory());
-        }
+        let unknown = self.unknown_operations();
         let (mut disputes, mut riddles) = (0..MOST_SEARCHES, 0..MOST_SEARCHES);
         let misprints =
             self.compared().filter_map(|(index, comparison)| match &comparison.verdict {

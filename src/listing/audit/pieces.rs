@@ -88,6 +88,19 @@ impl Auditor<'_> {
         is_cut.then_some("some of this line's bytes are in neither column")
     }
 
+    /// The reason to refuse an entry whose bytes are one instruction, and whose operation is a word
+    /// that nothing else in the listing knows. Its source is garbled, so its bytes may be too.
+    fn lone_stranger(&self, index: usize, unknown: &HashMap<&str, usize>) -> Option<&'static str> {
+        let entry = &self.entries[index];
+        let word = entry.statement.word;
+        let is_stranger = unknown.get(word.as_str()) == Some(&1)
+            && entry.statement.operation == Operation::Unknown
+            && self.judge().obstacle(entry, &entry.statement).is_none()
+            && self.comparisons[index].as_ref().is_some_and(|it| !it.agrees());
+        (is_stranger && entry.meaning(self.layout).is_some())
+            .then_some("this line's source cannot be read, so nothing confirms its bytes")
+    }
+
     /// Why an entry's missing or uncertain bytes cannot be filled in from its source.
     fn doubtful_bytes(&self, index: usize, table: Option<&Table>) -> Option<&'static str> {
         let entry = &self.entries[index];
@@ -334,6 +347,7 @@ impl Auditor<'_> {
         obstacle = obstacle.or(unread);
         let unplaced =
             self.unplaced_segment().map(|line| (line, "this line's segment has yet to be linked"));
+        let unknown = self.unknown_operations();
         let mut is_in_structure = false;
         for (index, (entry, table)) in self.entries.iter().zip(tables).enumerate() {
             segment += usize::from(entry.statement.directive() == Some(Effect::Segment));
@@ -367,7 +381,8 @@ impl Auditor<'_> {
                 obstacle = self.doubtful_bytes(index, table.as_ref()).map(|why| (entry.line, why));
             }
             if table.is_none() && obstacle.is_none() && !disputed.contains(&entry.line) {
-                obstacle = self.hidden_bytes(index).map(|why| (entry.line, why));
+                let why = self.hidden_bytes(index).or_else(|| self.lone_stranger(index, &unknown));
+                obstacle = why.map(|why| (entry.line, why));
             }
             let cells = match entry.bytes(self.layout) {
                 _ if entry.object.is_abridged && table.is_some() => Vec::new(),

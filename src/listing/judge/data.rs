@@ -284,7 +284,13 @@ impl Judge<'_> {
         let operands = Text::from(marked.as_deref().unwrap_or(&operands));
         let list = List { evaluator, dialect: self.layout.dialect };
         match statement.directive() {
-            Some(Effect::Values(width)) => list.values(operands, width),
+            Some(Effect::Values(width)) => {
+                // A final comma adds a zero in some assemblers, and nothing in others.
+                let closed = operands.strip_suffix(',').map(|it| list.values(it.into(), width));
+                let fitting =
+                    closed.and_then(Result::ok).filter(|it| it.length() == entry.object.len());
+                fitting.map_or_else(|| list.values(operands, width), Ok)
+            }
             Some(Effect::Text) => list.text(operands, &statement.word, &entry.object),
             Some(Effect::Hex) => {
                 let bytes = hex::decode(operands.replace([' ', '\t', ','], ""));

@@ -139,7 +139,7 @@ impl Judge<'_> {
         let text = notation::spelling(&self.symbols.expand(&statement.body, index), layout);
         // `#63` is decimal to ASxxxx, and hex to the Z80's other assemblers.
         let is_asxxxx = self.symbols.has_areas && layout.habits.notation == Notation::Intel;
-        let text = is_asxxxx.then(|| notation::sdas::respelling(&text)).flatten().unwrap_or(text);
+        let text = is_asxxxx.then(|| notation::z80::from_asxxxx(&text)).flatten().unwrap_or(text);
         let attempt = |text: &str| {
             self.with_each_trust(entry, |trust| self.attempt(index, entry, &printed, text, trust))
         };

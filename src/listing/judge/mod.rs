@@ -9,6 +9,7 @@ pub use data::{MARKED, PATTERN, RECODED, Table, WIDE_TEXT};
 pub use mend::{Mend, Reach};
 
 use super::evaluate::{Evaluator, Notes, Trust, dialects};
+use super::notation;
 use super::read::{Entry, Layout, Operation, Statement};
 use super::symbols::Symbols;
 use crate::diagnostic::Text;
@@ -130,6 +131,13 @@ impl<'s> Judge<'s> {
                 _ => None,
             };
             return comparison.unwrap_or_else(|| Comparison::unchecked(reason));
+        }
+        // To M80, `$AC` is a name. It would be evaluated as a number.
+        let is_external = |(_, word): (usize, &str)| {
+            word.starts_with('$') && self.symbols.spelling(word).is_some()
+        };
+        if entry.object.is_external && notation::words(&statement.operands).any(is_external) {
+            return Comparison::unchecked("it uses an external name that looks like a number");
         }
         let mut best: Option<Comparison> = None;
         for ending in statement.endings(self.layout.comments) {

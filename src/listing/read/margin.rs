@@ -1,11 +1,15 @@
 //! The words to the left of the source: line numbers, addresses and an assembler's marks.
 
+use std::ops::Range;
+
 use super::Base;
 use crate::diagnostic::Text;
 use crate::listing::glyphs::hex_digit;
 
 /// An upper bound on the length of the count in a NASM note such as `<rep 28h>`.
 const LONGEST_NOTE: usize = 24;
+/// The columns in which CP/M's ASM prints up to five bytes. The source follows with no space.
+const CPM_BYTES: Range<usize> = 6..16;
 
 /// The words of a line. NASM's `<rep 28h>` stays in one piece with the bytes before it, and the
 /// Apple II's `0300:A9` is two words.
@@ -40,6 +44,11 @@ pub fn words(line: Text<'_>) -> impl Iterator<Item = Text<'_>> {
             [b'0'..=b'9', .., b'+', b'+', _, _, _, b'0'..=b'9' | b'A'..=b'F'] => end - 4,
             _ => end,
         };
+        if rest.span().start - line.span().start == CPM_BYTES.start
+            && touches_cpm_bytes(&line, &rest[..end])
+        {
+            end = CPM_BYTES.len();
+        }
         // ASL joins a line number to an address that fills its column.
         if rest[end..].starts_with(" :")
             && let Some((number, _)) = rest[..end].split_once('/').filter(|it| it.1.len() >= 4)
@@ -50,6 +59,15 @@ pub fn words(line: Text<'_>) -> impl Iterator<Item = Text<'_>> {
         rest = rest.slice(rest.len() - rest[end..].trim_start().len()..);
         (end > 0).then_some(word)
     })
+}
+
+/// Whether `word` is a full column of bytes in a line of CP/M's ASM, and the label after it.
+fn touches_cpm_bytes(line: &str, word: &str) -> bool {
+    let is_hex = |text: &str| text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let Some((bytes, label)) = word.split_at_checked(CPM_BYTES.len()) else { return false };
+    let is_name = label.contains(|c| hex_digit(c).is_none())
+        || !is_hex(label) && line.contains(&format!("{word}\t"));
+    line.starts_with(' ') && is_hex(bytes) && label.starts_with(char::is_alphabetic) && is_name
 }
 
 /// The words of a line up to the one that starts its comment.

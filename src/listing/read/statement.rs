@@ -92,7 +92,8 @@ impl<'a> Statement<'a> {
             None if word.eq_ignore_ascii_case("ds") && operands.starts_with(char::is_numeric) => {
                 Operation::Directive(Effect::Reserve(1))
             }
-            None if notation::knows(&word, layout) => Operation::Instruction,
+            // CP/M's `!` between statements may touch the mnemonic.
+            None if notation::knows(word.trim_end_matches('!'), layout) => Operation::Instruction,
             None => Operation::Unknown,
         };
         let code = if is_marked { body } else { code };

@@ -68,8 +68,11 @@ fn takes_bytes_for_source(rest: Text<'_>, row: &Row<'_>, layout: &Layout) -> boo
         notation::knows(&word, layout) || directive.is_some_and(|it| it.effect().is_data())
     };
     let mut source = code_words(rest.slice(gap..)).take(BEFORE_OPERATION + 1);
-    let is_misread = row.address.is_none() || row.statement.code.span().start < column.span().end;
-    is_like_bytes && is_misread && source.any(is_operation)
+    let is_misread = row.address.is_none()
+        || row.statement.code.span().start < column.span().end
+        || row.hex.is_empty() && layout.margin.columns.is_some();
+    let is_plain = row.address.is_some() && strangers == 0 && column.starts_with(char::is_numeric);
+    is_like_bytes && is_misread && (is_plain || source.any(is_operation))
 }
 
 fn shape(margin: &str) -> String {

@@ -16,6 +16,8 @@ pub const SIMILAR: usize = 3;
 pub const LOST: usize = 5;
 /// The cost of any other character substitution.
 pub const OTHER: usize = 6;
+/// A reading is a rival if it costs at most this much more than the cheapest.
+pub const CLOSE: usize = 3;
 
 /// The weight of the generic OCR error costs, as a number of observations of a digit in this scan.
 const PRIOR_WEIGHT: f64 = 20.0;

@@ -5,8 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::confusion::{OTHER, SPECK};
-use super::rivals::CLOSE;
+use super::confusion::{CLOSE, OTHER, SPECK};
 use super::statements::{LONGEST, Restorer};
 use super::trial::{MOST_TRIALS, spell, spellings};
 use super::vocabulary::UNKNOWN;

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::confusion::CLOSE;
 use super::names::{Contenders, margin_showing};
 use super::statements::Version;
 use crate::diagnostic::{Diagnostic, SourceFile, Text};
@@ -14,8 +15,6 @@ use crate::listing::misprint::SLIPS;
 use crate::listing::read::{Layout, words};
 use crate::listing::{Edit, Misprint, Origin, Reading, rewrite};
 
-/// A reading is a rival if it costs at most this much more than the cheapest.
-pub const CLOSE: usize = 3;
 /// The total number of lines that may be rechecked while trying alternative values of equates.
 const MOST_JUDGED: usize = 100_000;
 

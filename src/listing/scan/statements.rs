@@ -10,9 +10,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::confusion::{ALIKE, Confusions, LOST, OTHER, SIMILAR};
+use super::confusion::{ALIKE, CLOSE, Confusions, LOST, OTHER, SIMILAR};
 use super::names::Contenders;
-use super::rivals::CLOSE;
 use super::run::{Fit, solid};
 use super::trial::{Candidate, Trial};
 use super::vocabulary::{Slot, UNKNOWN, Vocabulary};

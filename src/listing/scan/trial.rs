@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use super::confusion::OTHER;
-use super::rivals::CLOSE;
+use super::confusion::{CLOSE, OTHER};
 use super::statements::Restorer;
 use super::vocabulary::{Slot, UNKNOWN};
 use crate::listing::judge::{Judge, Verdict};

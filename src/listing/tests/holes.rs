@@ -4,19 +4,19 @@
 use crate::diagnostic::SourceFile;
 use crate::listing::{Column, Options, load};
 
-const Z80: &str = "\
+pub(super) const Z80: &str = "\
 1    8000 06 08         ld b,8
 2    8002 21 00 40      ld hl,4000h
 3    8005 7E            ld a,(hl)
 4    8006 23            inc hl
 ";
-const CA65: &str = "\
+pub(super) const CA65: &str = "\
 001000  1  A2 08         ldx #8
 001002  1  BD 00 40      lda $4000,x
 001005  1  29 07         and #7
 001007  1  CA            dex
 ";
-const NASM: &str = "\
+pub(super) const NASM: &str = "\
      1                                   org 100h
      2 00000000 B90800                   mov cx,8
      3 00000003 BE0040                   mov si,4000h
@@ -32,7 +32,7 @@ JWasm v2.21
 
 /// A clean listing's bytes in hex, or its refusal.
 #[track_caller]
-fn loaded(text: &str) -> String {
+pub(super) fn loaded(text: &str) -> String {
     match load(&SourceFile::new("a.lst", text), &Options::default(), Column::Hex) {
         Ok(loaded) => {
             assert_eq!(super::summaries(&loaded.audit), []);
@@ -43,7 +43,7 @@ fn loaded(text: &str) -> String {
 }
 
 #[track_caller]
-fn assert_refused(start: &str, rest: &str, why: &str) {
+pub(super) fn assert_refused(start: &str, rest: &str, why: &str) {
     let given = loaded(&format!("{start}{rest}"));
     assert!(given.contains("cannot be loaded") && given.contains(why), "{given}");
 }
@@ -370,9 +370,10 @@ fn an_address_after_unlisted_code_shows_that_it_is_missing() {
 
 #[test]
 fn bytes_that_are_not_shown_get_a_warning() {
-    assert_eq!(warnings(DASM), [""; 0]);
-    let call = warnings(&format!("{DASM}      6  1004\t\t       4c 07 10 \t      jmp\ttail\n"));
-    assert!(call.concat().contains("`tail`, which lies after its last byte"), "{call:?}");
+    assert!(warnings(DASM).concat().contains("has no `END`"));
+    assert_eq!(warnings(&format!("{DASM}      6  1004\t\t\t\t\t      end\n")), [""; 0]);
+    let call = format!("{Z80}5    8007 3E 01 C9      finish 1\n");
+    assert!(warnings(&call).concat().contains("line 5 could not be checked"));
     let cut = format!("{DASM}      6  1004\t\t       01 02 03 04*\t      .byte.b\t1,2,3,4,5\n");
     assert!(warnings(&cut).concat().contains("cuts short the bytes of line 6"));
     assert_refused(&cut.replace(",5", ""), "", "neither column");
@@ -419,4 +420,34 @@ ASxxxx Assembler V02.00 + NoICE + SDCC mods
 ";
     assert_eq!(super::summaries(&super::audited(text)), []);
     assert_refused(text, "", "yet to be linked");
+}
+
+const CPM: &str = " 0100 110801    \tLXI\tD,HELLO
+ 0103 0E09      \tMVI\tC,9
+ 0105 C30500    \tJMP\t5
+";
+
+#[test]
+fn cpms_full_column_of_bytes_touches_the_label() {
+    let rest = " 0108 4348454353HELLO:\tDB\t'CHECS$'\n 010E 4E4F205449LOSE\tDB\t'NO TIME'\n";
+    let bytes = "1108010e09c305004348454353244e4f2054494d45";
+    assert_eq!(loaded(&format!("{CPM}{rest}")), bytes);
+}
+
+#[test]
+fn cpms_separator_may_touch_a_mnemonic() {
+    assert_eq!(loaded(&format!("{CPM} 0108 E3C9      \tXTHL!\tRET\n")), "1108010e09c30500e3c9");
+}
+
+#[test]
+fn a_final_comma_adds_no_byte_in_telemarks_listing() {
+    let rest = "5    8007 AA AA         .byte $aa, $aa,\n6    8009 C9            ret\n";
+    assert_eq!(loaded(&format!("{Z80}{rest}")), "06082100407e23aaaac9");
+}
+
+#[test]
+fn scps_jp_is_a_jump_in_a_listing_with_none_of_its_other_mnemonics() {
+    let text = "0100 B4 01      \tMOV\tAH,1\n0102 EB 02      \tJP\tQUIT\n\
+        0104 EB 00      \tJP\tQUIT\n0106 CD 21      QUIT:\tINT\t33\n0108 BA 4F 01   \tMOV\tDX,14FH\n";
+    assert_eq!(loaded(text), "b401eb02eb00cd21ba4f01");
 }

@@ -3,6 +3,7 @@ mod echoes;
 mod habits;
 mod holes;
 mod inputs;
+mod losses;
 mod misprints;
 mod opinions;
 mod robustness;

@@ -53,9 +53,8 @@ fn directives(word: &str) -> Option<Directive> {
         ".set" | ".define" | ".undef" | ".undefine" | ".local" | ".org" | ".dword" | ".align"
         | ".incbin" | ".if" | ".ifdef" | ".ifndef" | ".elseif" | ".else" | ".endif"
         | ".include" | ".macro" | ".mac" | ".repeat" | ".endmacro" | ".endmac" | ".endrepeat"
-        | ".endrep" | ".exitmacro" | ".exitmac" | ".error" | ".fatal" | ".warning" | ".assert" => {
-            return usual_meaning(word);
-        }
+        | ".endrep" | ".exitmacro" | ".exitmac" | ".error" | ".fatal" | ".warning" | ".assert"
+        | ".word" | ".addr" | ".res" => return usual_meaning(word),
 
         "=" | ":=" => Directive::Name(Name::Constant),
         ".proc" => Directive::Name(Name::NamedProcedure),
@@ -80,13 +79,11 @@ fn directives(word: &str) -> Option<Directive> {
         ".pc02" | ".psc02" => Directive::Locator(Locator::Processor("65c02")),
 
         ".byte" | ".byt" | ".literal" => Directive::Data(Data::Values(1)),
-        ".word" | ".addr" => Directive::Data(Data::Values(2)),
         ".faraddr" => Directive::Data(Data::Values(3)),
         ".dbyt" => Directive::Data(Data::BigEndian),
         ".lobytes" => Directive::Data(Data::Halves(UnaryOp::Low)),
         ".hibytes" => Directive::Data(Data::Halves(UnaryOp::High)),
         ".asciiz" => Directive::Data(Data::Terminated),
-        ".res" => Directive::Data(Data::Reserve(1)),
 
         ".ifblank" => test(Test::Blank),
         ".ifnblank" => test(Test::NotBlank),

@@ -1,7 +1,7 @@
 //! Intel's 8080 assembler with CP/M's ASM and MAC, and Microsoft's M80, which grew from them.
 
 use super::pasmo::{self, PASMO};
-use super::{Case, Dialect, Evidence, Labels, NO_EVIDENCE, ORIGIN, Parameters};
+use super::{Case, Dialect, Evidence, Labels, NO_EVIDENCE, ORIGIN, Parameters, usual_meaning};
 use crate::expr::Syntax;
 use crate::syntax::directive::{Branch, Control, Data, Directive, Locator, Mode, Name, Test};
 use crate::syntax::spelling::Spelling;
@@ -52,11 +52,11 @@ pub(super) fn directives(word: &str) -> Option<Directive> {
     }
     let word = word.strip_prefix(['.', '$']).unwrap_or(word);
     Some(match word {
+        "cpu" | "radix" => return usual_meaning(word),
+
         "set" | "aset" => Directive::Name(Name::Variable),
         "z80" => Directive::Mode(Mode::Spelling(Spelling::Microsoft)),
         "8080" => Directive::Mode(Mode::Spelling(Spelling::Intel)),
-        "cpu" => Directive::Locator(Locator::Cpu),
-        "radix" => Directive::Mode(Mode::Radix),
 
         "aseg" => Directive::Locator(Locator::Relocatable(None)),
         "cseg" => Directive::Locator(Locator::Relocatable(Some("cseg"))),

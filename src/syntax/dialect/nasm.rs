@@ -31,9 +31,8 @@ fn directives(word: &str) -> Option<Directive> {
     Some(match word {
         "equ" | "%define" | "%undef" | "cpu" | "db" | "dw" | "dd" | "dq" | "incbin" | "%if"
         | "%ifdef" | "%ifndef" | "%elif" | "%else" | "%endif" | "%include" | "%macro" | "%rep"
-        | "%endmacro" | "%endm" | "%endrep" | "%exitmacro" | "%error" | "%fatal" | "%warning" => {
-            return usual_meaning(word);
-        }
+        | "%endmacro" | "%endm" | "%endrep" | "%exitmacro" | "%error" | "%fatal" | "%warning"
+        | "%ifn" => return usual_meaning(word),
 
         "%xdefine" => Directive::Name(Name::DefineExpanded),
         "%assign" => Directive::Name(Name::DefineValue),
@@ -53,7 +52,6 @@ fn directives(word: &str) -> Option<Directive> {
         "alignb" => Directive::Data(Data::AlignWith("resb 1")),
         "times" => Directive::Data(Data::Times),
 
-        "%ifn" => Directive::Branch(Branch::If(Test::Zero)),
         "%ifidn" => Directive::Branch(Branch::If(Test::Same)),
         "%ifnidn" => Directive::Branch(Branch::If(Test::Different)),
         "%ifidni" => Directive::Branch(Branch::If(Test::SameIgnoringCase)),

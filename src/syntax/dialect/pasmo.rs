@@ -34,7 +34,7 @@ pub(super) fn directives(word: &str) -> Option<Directive> {
     Some(match word {
         "equ" | "local" | "org" | "align" | "incbin" | "if" | "ifdef" | "ifndef" | "else"
         | "endif" | "include" | "macro" | "rept" | "irp" | "endm" | "exitm" | "error"
-        | "warning" => return usual_meaning(word),
+        | "warning" | "dw" | "defw" | "ds" | "defs" => return usual_meaning(word),
 
         "defl" | "=" => Directive::Name(Name::Variable),
         "proc" => Directive::Name(Name::Scope),
@@ -44,8 +44,6 @@ pub(super) fn directives(word: &str) -> Option<Directive> {
         "dephase" => Directive::Locator(Locator::Restore),
 
         "db" | "defb" | "defm" => Directive::Data(Data::Values(1)),
-        "dw" | "defw" => Directive::Data(Data::Values(2)),
-        "ds" | "defs" => Directive::Data(Data::Reserve(1)),
 
         "end" => Directive::Control(Control::EndSource),
 

@@ -27,16 +27,13 @@ pub static SDAS: Dialect = Dialect {
 fn directives(word: &str) -> Option<Directive> {
     Some(match word {
         ".org" | ".even" | ".incbin" | ".if" | ".ifne" | ".ifeq" | ".ifdef" | ".ifndef"
-        | ".else" | ".endif" | ".include" | ".macro" | ".rept" | ".irp" | ".endm" => {
-            return usual_meaning(word);
-        }
+        | ".else" | ".endif" | ".include" | ".macro" | ".rept" | ".irp" | ".endm" | ".db"
+        | ".byte" | ".fcb" | ".ds" | ".blkb" | ".rmb" => return usual_meaning(word),
 
         "=" | "==" | ".equ" => Directive::Name(Name::Variable),
         ".area" => Directive::Locator(Locator::Area),
 
-        ".db" | ".byte" | ".fcb" => Directive::Data(Data::Values(1)),
         ".dw" | ".word" | ".fdb" => Directive::Data(Data::Values(2)),
-        ".ds" | ".blkb" | ".rmb" => Directive::Data(Data::Reserve(1)),
         ".blkw" => Directive::Data(Data::Reserve(2)),
         ".ascii" | ".str" => Directive::Data(Data::Delimited(Ending::Unmarked)),
         ".asciz" | ".strz" => Directive::Data(Data::Delimited(Ending::Zero)),

@@ -5,9 +5,7 @@ use super::{
     Defined, Dialect, Evidence, Labels, NO_EVIDENCE, Parameters, Precision, Privacy, usual_meaning,
 };
 use crate::expr::Syntax;
-use crate::syntax::directive::{
-    Branch, Control, Data, Directive, Locator, Mode, Name, Record, Test,
-};
+use crate::syntax::directive::{Control, Data, Directive, Locator, Mode, Name, Record};
 use crate::syntax::spelling::Spelling;
 
 pub static SJASMPLUS: Dialect = Dialect {
@@ -40,7 +38,8 @@ pub static SJASMPLUS: Dialect = Dialect {
 
 fn directives(word: &str) -> Option<Directive> {
     Some(match word {
-        "define" | "undefine" | "word" | "elseif" | "assert" => return usual_meaning(word),
+        "define" | "undefine" | "word" | "elseif" | "assert" | "byte" | "dm" | "dd" | "defd"
+        | "dword" | "block" | "ifn" => return usual_meaning(word),
 
         "module" => Directive::Name(Name::NamedScope),
         "endmodule" | "endmod" => Directive::Name(Name::EndScope),
@@ -50,16 +49,12 @@ fn directives(word: &str) -> Option<Directive> {
         "disp" | "phase" | "textarea" => Directive::Locator(Locator::Shift),
         "ent" | "dephase" | "unphase" | "endt" => Directive::Locator(Locator::Unshift),
 
-        "byte" | "dm" => Directive::Data(Data::Values(1)),
         "d24" => Directive::Data(Data::Values(3)),
-        "dd" | "defd" | "dword" => Directive::Data(Data::Values(4)),
         "dz" => Directive::Data(Data::Terminated),
         "dc" => Directive::Data(Data::FlaggedStrings),
         "dh" | "defh" | "hex" => Directive::Data(Data::Hex),
-        "block" => Directive::Data(Data::Reserve(1)),
         "insert" | "binary" => Directive::Data(Data::Binary),
 
-        "ifn" => Directive::Branch(Branch::If(Test::Zero)),
         "dup" => Directive::Control(Control::Repeat),
         "edup" | "endr" => Directive::Control(Control::EndBlock),
 

@@ -31,7 +31,7 @@ fn directives(word: &str) -> Option<Directive> {
     Some(match word {
         ".org" | ".cpu" | ".align" | ".if" | ".ifne" | ".ifeq" | ".ifdef" | ".ifndef"
         | ".elsif" | ".elif" | ".else" | ".endif" | ".fi" | ".include" | ".macro" | ".rept"
-        | ".error" | ".warn" => return usual_meaning(word),
+        | ".error" | ".warn" | ".fill" | ".res" | ".binary" => return usual_meaning(word),
 
         "=" => Directive::Name(Name::Constant),
         ":=" | ".var" => Directive::Name(Name::Variable),
@@ -51,8 +51,6 @@ fn directives(word: &str) -> Option<Directive> {
         ".dword" | ".dint" => Directive::Data(Data::Values(4)),
         ".null" => Directive::Data(Data::Terminated),
         ".rta" => Directive::Data(Data::ReturnAddresses),
-        ".fill" | ".res" => Directive::Data(Data::Reserve(1)),
-        ".binary" => Directive::Data(Data::Binary),
 
         ".for" => Directive::Control(Control::For),
         ".endm" | ".endmacro" | ".next" | ".endrept" | ".endfor" => {

@@ -29,14 +29,13 @@ fn directives(word: &str) -> Option<Directive> {
     let test = |test| Directive::Branch(Branch::If(test));
     Some(match word {
         ".radix" | ".byte" | ".word" | ".ifdef" | ".ifndef" | ".else" | ".endif" | ".endm"
-        | ".error" => return usual_meaning(word),
+        | ".error" | ".blkb" => return usual_meaning(word),
 
         "=" => Directive::Name(Name::Variable),
         "==" => Directive::Name(Name::Constant),
         ".loc" => Directive::Locator(Locator::Origin),
         ".remark" => Directive::Mode(Mode::Comment),
 
-        ".blkb" => Directive::Data(Data::Reserve(1)),
         ".blkw" => Directive::Data(Data::Reserve(2)),
         ".ascii" => Directive::Data(Data::Delimited(Ending::Unmarked)),
         ".asciz" => Directive::Data(Data::Delimited(Ending::Zero)),

@@ -26,6 +26,7 @@ pub static Z80: Dialect = Dialect {
     label_movers: ORIGIN,
     allows_orphans: false,
     allows_empty_list: true,
+    allows_trailing_comma: true,
     precision: Precision::Long,
     cuts_numbers: true,
     separator: Some("\\"),

@@ -99,14 +99,7 @@ fn register(operand: &str) -> Option<String> {
 }
 
 fn pair(operand: &str) -> Option<&'static str> {
-    let pairs = [
-        ("b", "bc"),
-        ("d", "de"),
-        ("h", "hl"),
-        ("sp", "sp"),
-        ("psw", "af"),
-        ("x", "ix"),
-        ("y", "iy"),
-    ];
-    pairs.into_iter().find(|(intel, _)| intel.eq_ignore_ascii_case(operand)).map(|(_, zilog)| zilog)
+    const INTEL: [&str; 7] = ["b", "d", "h", "sp", "psw", "x", "y"];
+    const ZILOG: [&str; 7] = ["bc", "de", "hl", "sp", "af", "ix", "iy"];
+    INTEL.iter().position(|name| name.eq_ignore_ascii_case(operand)).map(|index| ZILOG[index])
 }

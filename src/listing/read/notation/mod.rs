@@ -5,15 +5,14 @@
 //! [`respellings`] that the text can have, and a line agrees if one of them fits its bytes.
 
 mod avr;
-mod intel8080;
 mod masm;
 mod mos;
-pub mod sdas;
+pub mod z80;
 
 use super::{Cell, Layout, Radix};
 use crate::cpu::Instruction;
 use crate::syntax::Notation;
-use crate::syntax::spelling::{Spelling, seattle, zilog};
+use crate::syntax::spelling::{Spelling, seattle};
 
 /// A name that stands for a value which the listing does not give.
 pub const OPEN: &str = "?";
@@ -39,7 +38,7 @@ pub fn knows(word: &str, layout: &Layout) -> bool {
     layout.encoder.knows(word)
         || match layout.habits.notation {
             Notation::X86 => Spelling::Masm.knows(word, layout.encoder),
-            Notation::Intel => intel8080::knows(word),
+            Notation::Intel => z80::knows(word),
             Notation::Mos => Spelling::Kim.knows(word, layout.encoder),
             Notation::Atmel => false,
         }
@@ -75,14 +74,7 @@ pub fn respellings(text: &str, context: Context<'_>) -> Vec<String> {
     match context.layout.habits.notation {
         Notation::X86 if context.layout.is_seattle => Vec::new(),
         Notation::X86 => masm::respellings(text, context),
-        Notation::Intel => {
-            let mut texts = intel8080::respellings(text);
-            texts.extend(sdas::respelling(text));
-            texts.extend(shorthand(text, 1).filter(|parts| parts.len() == 1).unwrap_or_default());
-            let all = texts.iter().map(String::as_str).chain([text]);
-            let wrapped: Vec<_> = all.filter_map(wrapped_displacement).collect();
-            [texts, wrapped].concat()
-        }
+        Notation::Intel => z80::respellings(text),
         Notation::Mos => mos::respellings(text, context.bytes.len()),
         Notation::Atmel => avr::respellings(text),
     }
@@ -91,12 +83,12 @@ pub fn respellings(text: &str, context: Context<'_>) -> Vec<String> {
 /// The instructions of a statement that stands for `count` of them: TASM's `push ax bx`,
 /// sjasmplus's `pop af,bc`, or statements with a `:` or `!` between them.
 pub fn sequence(text: &str, count: usize, layout: &Layout) -> Vec<String> {
-    if let Some(parts) = layout.is_x86().then(|| masm::sequence(text, count)).flatten() {
-        return parts;
-    }
-    if let Some(parts) =
-        shorthand(text, count).filter(|_| layout.habits.notation == Notation::Intel)
-    {
+    let own = match layout.habits.notation {
+        Notation::X86 => masm::sequence(text, count),
+        Notation::Intel => z80::shorthand(text, count),
+        Notation::Mos | Notation::Atmel => None,
+    };
+    if let Some(parts) = own {
         return parts;
     }
     let (mnemonic, operands) = split(text);
@@ -106,14 +98,6 @@ pub fn sequence(text: &str, count: usize, layout: &Layout) -> Vec<String> {
         return operands.map(|operand| format!("{mnemonic} {operand}")).collect();
     }
     text.split([':', '!']).map(|part| part.trim().to_owned()).collect()
-}
-
-/// The instructions that one of sjasmplus's shorthands stands for.
-fn shorthand(text: &str, count: usize) -> Option<Vec<String>> {
-    let (mnemonic, operands) = split(text);
-    let spelling = Spelling::Sjasm { has_argument_lists: count > 1 };
-    zilog::shorthand(spelling, &mnemonic, operands.into())
-        .filter(|_| !operands.contains([':', '!']))
 }
 
 /// How many instructions `bytes` hold, if they hold nothing else.
@@ -183,13 +167,6 @@ pub fn with_words(text: &str, mut replace: impl FnMut(usize, &str) -> Option<Str
         }
     }
     result + &text[copied..]
-}
-
-/// Rewrites a Z80 index displacement that old assemblers would wrap to a negative 16-bit value.
-fn wrapped_displacement(text: &str) -> Option<String> {
-    let lower = text.to_ascii_lowercase();
-    let at = lower.find("(ix+").or(lower.find("(iy+"))? + "(ix".len();
-    Some(format!("{}-65536{}", &text[..at], &text[at..]))
 }
 
 /// The statement with `0x` added before each bare hex number in its operands.
