@@ -59,6 +59,7 @@ use self::rewrite::rewrite;
 use self::scan::Scan;
 use crate::cpu::Model;
 use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::files::source_file;
 use crate::image::Image;
 use crate::syntax::Dialect;
 use crate::syntax::spelling::intel;
@@ -142,6 +143,19 @@ impl Audit {
         if other.agreeing() > self.agreeing() + margin { other } else { self }
     }
 
+    /// Whether the misprints may be SCP's notation, which the layout's sample misses if a program
+    /// has little of it. The signs are SCP's last line, or `JP` in several disputed lines.
+    fn may_be_scps(&self) -> bool {
+        let is_jump = |misprint: &&Misprint| {
+            let mut words = self.file.line(misprint.line).into_iter().flat_map(read::words);
+            words.any(|word| word.eq_ignore_ascii_case("jp"))
+        };
+        self.layout.is_x86()
+            && !self.misprints.is_empty()
+            && (self.file.text().contains("\nError Count =")
+                || self.misprints.iter().filter(is_jump).count() > 1)
+    }
+
     /// The chosen correction of each misprint that has any. `choices` gives their indices.
     pub fn readings(&self, choices: &[usize]) -> impl Iterator<Item = &Reading> {
         self.misprints.iter().zip(choices).filter_map(|(it, &number)| it.readings.get(number))
@@ -170,6 +184,7 @@ pub struct Options {
 
 /// Audits a listing, or a scan of one once it is restored.
 pub fn audit(file: &Arc<SourceFile>, options: &Options) -> Result<Audit, Diagnostic> {
+    let file = &before_end_mark(file);
     let is_short = file.lines().count() <= scan::MOST_LINES;
     let audit = if options.is_scan {
         if !is_short {
@@ -189,6 +204,15 @@ pub fn audit(file: &Arc<SourceFile>, options: &Options) -> Result<Audit, Diagnos
         }
     };
     Ok(Audit { options: *options, ..audit? })
+}
+
+/// `file` up to the Ctrl-Z that ends a text on CP/M. The rest of that record has stale rows.
+fn before_end_mark(file: &Arc<SourceFile>) -> Arc<SourceFile> {
+    let Some((end, _)) = file.lines().find(|(_, line)| line.starts_with('\u{1A}')) else {
+        return Arc::clone(file);
+    };
+    let saved: Vec<u8> = (1..end).flat_map(|number| file.saved_line(number)).copied().collect();
+    source_file(file.name(), &saved)
 }
 
 /// Audits a listing as it stands or, if it cannot be understood so, with wrapped lines joined.
@@ -242,14 +266,8 @@ fn audit_as_printed(file: &Arc<SourceFile>, options: &Options) -> Result<Audit, 
 /// instructions that only one of them has.
 fn audit_in_family(file: &Arc<SourceFile>, layout: Layout, options: &Options) -> Audit {
     let mut best = audit::audit(file, &layout);
-    // The layout's sample has one line for each opcode, so it misses SCP's mnemonics in a program
-    // whose only one is `JP`.
-    let is_jump = |misprint: &&Misprint| {
-        let mut words = file.line(misprint.line).into_iter().flat_map(read::words);
-        words.any(|word| word.eq_ignore_ascii_case("jp"))
-    };
-    if layout.is_x86() && best.misprints.iter().filter(is_jump).count() > 1 {
-        best = best.or_better(audit::audit(file, &Layout { is_seattle: true, ..layout }), 1);
+    if best.may_be_scps() {
+        best = best.or_better(audit::audit(file, &Layout { is_seattle: true, ..layout }), 0);
     }
     for other in survey::relatives(layout, options).filter(|_| options.model.is_none()) {
         if best.doubts() > 0 && best.program.has_instructions_of(other.model, best.model) {

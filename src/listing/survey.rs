@@ -11,6 +11,7 @@ use super::symbols::Symbols;
 use crate::cpu::{MODELS, Model};
 use crate::diagnostic::{Diagnostic, SourceFile, Text};
 use crate::syntax::Dialect;
+use crate::syntax::spelling::Spelling;
 
 /// How many lines are tried, no two of them with the same first byte and length.
 const SAMPLE: usize = 64;
@@ -74,7 +75,7 @@ fn plain(model: &'static Model, margin: Margin, options: &Options) -> Option<Lay
         order: if unit > 1 { ByteOrder::Words } else { ByteOrder::Memory },
         radix: Radix::Decimal,
         comments: Comments::Semicolon,
-        is_seattle: false,
+        is_seattle: options.dialect.is_some_and(|dialect| dialect.spelling == Spelling::Seattle),
     })
 }
 

@@ -25,7 +25,7 @@ impl Assembler {
         // In `m 1 + 2, 3` MASM 5 would pass `+` as the second argument, which cannot be meant.
         let is_for_masm_6 = |index: usize| {
             let second = arguments[index].first_word().1.first_word().0;
-            self.dialect.has_types && index + 1 < arguments.len() && syntax.is_operator(&second)
+            self.dialect.has_types && index + 1 < arguments.len() && is_operator(&second, syntax)
         };
         let is_cut = first_cut.is_some_and(|index| !is_for_masm_6(index));
         self.doubt_if(is_quoted || adds_argument || is_cut, Doubt::Argument);
@@ -48,8 +48,8 @@ impl Assembler {
         let next = token::first(argument.slice(at..).trim(), syntax);
         let is_whole = first.matches(['(', '[']).count() == first.matches([')', ']']).count()
             && !first.ends_with(['+', '-', '*', '/', ':'])
-            && !syntax.is_operator(&first);
-        is_whole && syntax.is_operator(&next) && !next.eq_ignore_ascii_case("ptr")
+            && !is_operator(&first, syntax);
+        is_whole && is_operator(&next, syntax) && !next.eq_ignore_ascii_case("ptr")
     }
 
     /// Records a doubt if a macro's body names a parameter where the originals differ on replacing
@@ -89,6 +89,10 @@ impl Assembler {
             follows_parameter && is_open || is_among(next, &definition.locals)
         })
     }
+}
+
+fn is_operator(word: &str, syntax: Syntax) -> bool {
+    matches!(word, "+" | "-" | "*" | "/") || syntax.is_operator(word)
 }
 
 fn is_space(token: Text<'_>) -> bool {

@@ -167,7 +167,7 @@ impl Assembler {
             return;
         }
         let looks_ahead = is_microsoft && words().any(|word| self.symbols.is_ahead(&word));
-        if looks_ahead || has_offset || token::is_name(&value, syntax) {
+        if looks_ahead || has_offset || self.symbols.exists(&value) {
             let definition = Definition { parameters: None, text: value.to_string() };
             self.pass.equate_texts.insert(&name, definition);
         }

@@ -292,6 +292,8 @@ impl Auditor<'_> {
             || entry.is_cut
             // Assemblers differ on backslash escapes.
             || entry.statement.operands.contains('\\')
+            // M80 lists a NUL for an argument that a macro's call leaves out.
+            || entry.statement.code.contains('\0')
             || entry.statement.body.is_empty();
         is_legible && !is_excused && (could_be_data || self.meaning(index).is_some())
     }

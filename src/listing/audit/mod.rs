@@ -25,6 +25,7 @@ use super::read::{Entry, Layout, Link, Operation, entries, looks_like_code};
 use super::symbols::Symbols;
 use super::{Audit, LineStatus, Misprint, Options, Origin, Reading};
 use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::syntax::Effect;
 
 /// How many lines of each kind are searched for a one-character misprint. It keeps the time linear
 /// for a file in which little makes sense.
@@ -122,7 +123,11 @@ impl<'a> Auditor<'a> {
                 auditor.tables.push(None);
                 continue;
             }
-            if let Some(object) = table.as_ref().and_then(|table| table.arranged(&entry.object)) {
+            let width = match entry.statement.directive() {
+                Some(Effect::Values(width)) => width,
+                _ => 1,
+            };
+            if let Some(object) = table.as_ref().and_then(|it| it.arranged(&entry.object, width)) {
                 auditor.entries[index].object = object;
             }
             auditor.entries[index].object.is_external |=

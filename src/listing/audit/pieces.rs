@@ -114,7 +114,7 @@ impl Auditor<'_> {
             && !self.layout.omits_origin()
             && !self.is_jwasms()
             && table.is_none_or(Table::has_unknown_values);
-        if has_open_words {
+        if has_open_words || self.has_unconfirmed_number(entry, table) {
             return Some("the order of the bytes in this line's words is not known");
         }
         // avra prints a table of bytes in memory order, and all else as words.
@@ -126,9 +126,28 @@ impl Auditor<'_> {
         }
         let shown = if object.is_abridged { &[][..] } else { &object.cells };
         let table = table.filter(|table| table.adds_to(shown))?;
-        let is_mapped = statement.operands.contains(['\'', '"']) && self.has_character_map();
+        // Where the printed text is not the source's, the rest of it may not be either.
+        let is_mapped = statement.operands.contains(['\'', '"'])
+            && (self.has_character_map() || table.differences(shown) > 0);
+        // NASM abridges nothing, and the source would give an address without the origin.
+        if object.is_abridged && self.layout.is_x86() && self.layout.omits_origin() {
+            return Some("this line's bytes have a bracket too many or too few");
+        }
         let is_sure = !is_mapped && self.judge().is_sure(index, entry, table, shown);
         (!is_sure).then_some("the bytes that this line leaves out cannot be told from its source")
+    }
+
+    /// Whether an entry is data of four bytes or more to an item, whose value its source does not
+    /// confirm. TASM prints such an item high byte first, and MASM 5 does so only for some.
+    fn has_unconfirmed_number(&self, entry: &Entry<'_>, table: Option<&Table>) -> bool {
+        const WIDE: [&str; 9] = ["dd", "df", "dp", "dq", "dt", "qword", "tbyte", "real4", "real8"];
+        let bytes = Cell::zero_filled(&entry.object.cells);
+        self.layout.is_x86()
+            && !self.layout.omits_origin()
+            && !self.is_jwasms()
+            && WIDE.iter().any(|name| name.eq_ignore_ascii_case(&entry.statement.word))
+            && table.is_none_or(Table::has_unknown_values)
+            && bytes.windows(2).any(|pair| pair[0] != pair[1])
     }
 
     /// Whether `times` repeats an instruction whose bytes depend on its address, and the listing

@@ -98,12 +98,14 @@ impl Table {
     }
 
     /// Reorders the bytes of `object` to best match this table. Assemblers that agree on the byte
-    /// order of instruction words may still print data words differently.
-    pub fn arranged(&self, object: &Object) -> Option<Object> {
+    /// order of instruction words may still print data words differently. `width` is
+    /// the size of the directive's items.
+    pub fn arranged(&self, object: &Object, width: usize) -> Option<Object> {
         let length = object.len();
         let mut orders: Vec<Vec<usize>> = Vec::new();
-        for mask in
-            [1, 3].into_iter().filter(|mask| object.has_words && length.is_multiple_of(mask + 1))
+        // Reversing four bytes of a list of words would also exchange two of its items.
+        let masks: &[usize] = if width == 2 { &[1] } else { &[1, 3] };
+        for mask in masks.iter().filter(|&mask| object.has_words && length.is_multiple_of(mask + 1))
         {
             orders.push((0..length).map(|at| at ^ mask).collect());
         }
@@ -256,7 +258,10 @@ impl Judge<'_> {
             return Verdict::Unchecked(WIDE_TEXT.to_owned());
         }
         // Many wrong characters suggest another character set, not a misprint.
-        let is_recoded = differences > 2 || differences == 2 && shown == 2;
+        // CP/M 1's ASM makes capitals of a string.
+        let capitals = table.list.iter().map(|byte| byte.map(|it| it.to_ascii_uppercase()));
+        let is_in_capitals = Table { list: capitals.collect(), ..*table }.differences(cells) == 0;
+        let is_recoded = differences > 2 || differences == 2 && (shown == 2 || is_in_capitals);
         if is_text && (is_recoded || statement.operands.contains('\\')) {
             return Verdict::Unchecked(RECODED.to_owned());
         }

@@ -258,9 +258,10 @@ fn jwasm_leaves_offsets_to_the_linker_and_wide_data_is_no_misprint() {
 0100 8BC3                        mov ax,bx
 0102 8A80 0001o                  mov al,board[bx+si]+1
 0106 B9 0800                     mov cx,8
-0109 0100000000000000           board dq 1
 ";
     assert!(refusal(text).contains("yet to be linked"));
+    let wide = format!("{text}0109 0100000000000000           board dq 1\n");
+    assert_eq!(summaries(&audited(&wide)), []);
 }
 
 #[test]

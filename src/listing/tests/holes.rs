@@ -451,3 +451,40 @@ fn scps_jp_is_a_jump_in_a_listing_with_none_of_its_other_mnemonics() {
         0104 EB 00      \tJP\tQUIT\n0106 CD 21      QUIT:\tINT\t33\n0108 BA 4F 01   \tMOV\tDX,14FH\n";
     assert_eq!(loaded(text), "b401eb02eb00cd21ba4f01");
 }
+
+#[test]
+fn stale_rows_after_cpms_end_mark_are_not_read() {
+    let stale = "\u{1A}103 0E09      \tMVI\tC,9\n 0105 C30000    \tJMP\t0\n";
+    assert_eq!(loaded(&format!("{CPM}{stale}")), "1108010e09c30500");
+}
+
+#[test]
+fn text_that_cpm_1_has_put_in_capitals_is_not_completed_from_its_source() {
+    assert_refused(CPM, " 0108 0D0A43524FHELLO:\tDB\t13,10,'Cromemco'\n", "cannot be told");
+}
+
+#[test]
+fn m80s_words_keep_their_places_in_a_list() {
+    let text = "  0100    21 1234                lxi h,1234h
+  0103    3E 00                  mvi a,0
+  0105    0000 FFFF              dw -4 lt 0, -1 gt 1
+";
+    assert_eq!(loaded(text), "2134123e000000ffff");
+}
+
+#[test]
+fn tasms_quadword_is_not_loaded_high_byte_first() {
+    let start =
+        "      6\t0100  B8 0002\t\t      mov ax,2\n      7\t0103  8B C3\t\t      mov ax,bx\n";
+    assert_refused(start, "      8\t0105  0000000000000003\t      dq 3\n", "order of the bytes");
+}
+
+#[test]
+fn m80s_external_name_may_look_like_a_hex_number() {
+    let text = "                                 EXTRN $AC
+  0000'   3E 01                  MVI A,1
+  0002'   11 1234                LXI D,1234H
+  0005'   21 0000*               LXI H,$AC
+";
+    assert_eq!(super::summaries(&super::audited(text)), []);
+}

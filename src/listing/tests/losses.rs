@@ -41,3 +41,9 @@ fn a_label_after_the_last_byte_shows_that_the_listing_was_turned_off() {
     let rom = ".1004\t4c d2 ff\tjmp $ffd2\t jmp chrout\n";
     assert_eq!(loaded(&format!("{TASS}{rom}")), "a208caaa4cd2ff");
 }
+
+#[test]
+fn a_doubled_bracket_does_not_drop_nasms_origin() {
+    let rest = "     5 00000007 [0700]]0D00             here dw here,13\n";
+    assert_refused(NASM, rest, "bracket too many");
+}
