@@ -1,6 +1,6 @@
 //! The start of a scanned statement: the specks before it, and a label in several pieces.
 
-use super::margins::Style;
+use super::style::Style;
 use crate::syntax::directive::Directive;
 
 /// The most words into which OCR may have split one label.

@@ -8,7 +8,8 @@
 //! | `confusion` | what a scanner takes for what, partly learnt from this scan |
 //! | `index` | the table of symbols, which is left as it was read |
 //! | `run` | each line's address and number of bytes, from the run of addresses |
-//! | `margins` | the lines with those, and without line numbers and specks |
+//! | `style` | where line numbers stand, and how bytes are spaced |
+//! | `margins` | the lines with their addresses and bytes, and without line numbers and specks |
 //! | `labels` | each label in one piece, though its underscores were read as spaces |
 //! | `vocabulary` | the words that a misread one may have been |
 //! | `names` | labels and equates, from their uses |
@@ -26,6 +27,7 @@ mod names;
 mod rivals;
 mod run;
 mod statements;
+mod style;
 mod trial;
 mod vocabulary;
 
@@ -34,10 +36,10 @@ use std::sync::Arc;
 pub use self::run::is_mnemonic;
 
 use self::confusion::{ALIKE, Confusions};
-use self::margins::Style;
-use self::names::{Contenders, Round};
+use self::names::Round;
 use self::run::{Fit, Shape};
-use self::statements::{Restored, Restorer};
+use self::statements::{Contenders, Restored, Restorer};
+use self::style::Style;
 use super::audit::Auditor;
 use super::read::{Base, Comments, Counter, Layout, Margin};
 use super::{Edit, Options, rewrite, survey};

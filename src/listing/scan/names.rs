@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::confusion::{CLOSE, OTHER, SPECK};
-use super::statements::{LONGEST, Restorer};
+use super::statements::{Contenders, LONGEST, Restorer};
 use super::trial::{MOST_TRIALS, spell, spellings};
 use super::vocabulary::UNKNOWN;
 use crate::listing::audit::Auditor;
@@ -17,9 +17,6 @@ use crate::syntax::Effect;
 
 /// The cost of replacing an equate's expression with a value known only from other evidence.
 const REWRITTEN: usize = 3 * UNKNOWN;
-
-/// For each equate's line, the values that explain the evidence about as well as the best one.
-pub type Contenders = BTreeMap<usize, Vec<i64>>;
 
 /// Which pass over the equates is running.
 #[derive(Clone, Copy, PartialEq, Eq)]

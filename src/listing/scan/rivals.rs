@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::confusion::CLOSE;
-use super::names::{Contenders, margin_showing};
-use super::statements::Version;
+use super::names::margin_showing;
+use super::statements::{Contenders, Version};
 use crate::diagnostic::{Diagnostic, SourceFile, Text};
 use crate::files::decode;
 use crate::listing::audit::Auditor;

@@ -11,7 +11,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::confusion::{ALIKE, CLOSE, Confusions, LOST, OTHER, SIMILAR};
-use super::names::Contenders;
 use super::run::{Fit, solid};
 use super::trial::{Candidate, Trial};
 use super::vocabulary::{Slot, UNKNOWN, Vocabulary};
@@ -19,6 +18,9 @@ use crate::listing::audit::Auditor;
 use crate::listing::read::{Comments, Entry, Operation};
 use crate::listing::rewrite::edited;
 use crate::listing::{Edit, Patch, notation};
+
+/// For each equate's line, the values that explain the evidence about as well as the best one.
+pub type Contenders = BTreeMap<usize, Vec<i64>>;
 
 /// The longest statement that is restored.
 pub const LONGEST: usize = 120;
