@@ -25,6 +25,7 @@ use super::read::{Entry, Layout, Link, Operation, entries, looks_like_code};
 use super::symbols::Symbols;
 use super::{Audit, LineStatus, Misprint, Options, Origin, Reading};
 use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::syntax::Effect;
 
 /// How many lines of each kind are searched for a one-character misprint. It keeps the time linear
 /// for a file in which little makes sense.
@@ -122,7 +123,11 @@ impl<'a> Auditor<'a> {
                 auditor.tables.push(None);
                 continue;
             }
-            if let Some(object) = table.as_ref().and_then(|table| table.arranged(&entry.object)) {
+            let width = match entry.statement.directive() {
+                Some(Effect::Values(width)) => width,
+                _ => 1,
+            };
+            if let Some(object) = table.as_ref().and_then(|it| it.arranged(&entry.object, width)) {
                 auditor.entries[index].object = object;
             }
             auditor.entries[index].object.is_external |=
@@ -184,15 +189,20 @@ impl<'a> Auditor<'a> {
             .filter_map(|(index, comparison)| Some((index, comparison.as_ref()?)))
     }
 
+    /// Each operation that is not known, with the number of lines on which it has bytes.
+    fn unknown_operations(&self) -> HashMap<&'a str, usize> {
+        let mut counts = HashMap::new();
+        for entry in self.entries.iter().filter(|entry| entry.takes_memory()) {
+            if entry.statement.operation == Operation::Unknown {
+                *counts.entry(entry.statement.word.as_str()).or_default() += 1;
+            }
+        }
+        counts
+    }
+
     /// The misprints of lines whose bytes and source disagree with each other.
     fn misprinted_columns(&self) -> Vec<Misprint> {
-        let mut unknown: HashMap<&str, usize> = HashMap::new();
-        for entry in
-            self.entries.iter().filter(|entry| entry.statement.operation == Operation::Unknown)
-        {
-            *unknown.entry(entry.statement.word.as_str()).or_default() +=
-                usize::from(entry.takes_memory());
-        }
+        let unknown = self.unknown_operations();
         let (mut disputes, mut riddles) = (0..MOST_SEARCHES, 0..MOST_SEARCHES);
         let misprints =
             self.compared().filter_map(|(index, comparison)| match &comparison.verdict {

@@ -88,6 +88,19 @@ impl Auditor<'_> {
         is_cut.then_some("some of this line's bytes are in neither column")
     }
 
+    /// The reason to refuse an entry whose bytes are one instruction, and whose operation is a word
+    /// that nothing else in the listing knows. Its source is garbled, so its bytes may be too.
+    fn lone_stranger(&self, index: usize, unknown: &HashMap<&str, usize>) -> Option<&'static str> {
+        let entry = &self.entries[index];
+        let word = entry.statement.word;
+        let is_stranger = unknown.get(word.as_str()) == Some(&1)
+            && entry.statement.operation == Operation::Unknown
+            && self.judge().obstacle(entry, &entry.statement).is_none()
+            && self.comparisons[index].as_ref().is_some_and(|it| !it.agrees());
+        (is_stranger && entry.meaning(self.layout).is_some())
+            .then_some("this line's source cannot be read, so nothing confirms its bytes")
+    }
+
     /// Why an entry's missing or uncertain bytes cannot be filled in from its source.
     fn doubtful_bytes(&self, index: usize, table: Option<&Table>) -> Option<&'static str> {
         let entry = &self.entries[index];
@@ -101,7 +114,7 @@ impl Auditor<'_> {
             && !self.layout.omits_origin()
             && !self.is_jwasms()
             && table.is_none_or(Table::has_unknown_values);
-        if has_open_words {
+        if has_open_words || self.has_unconfirmed_number(entry, table) {
             return Some("the order of the bytes in this line's words is not known");
         }
         // avra prints a table of bytes in memory order, and all else as words.
@@ -113,9 +126,28 @@ impl Auditor<'_> {
         }
         let shown = if object.is_abridged { &[][..] } else { &object.cells };
         let table = table.filter(|table| table.adds_to(shown))?;
-        let is_mapped = statement.operands.contains(['\'', '"']) && self.has_character_map();
+        // Where the printed text is not the source's, the rest of it may not be either.
+        let is_mapped = statement.operands.contains(['\'', '"'])
+            && (self.has_character_map() || table.differences(shown) > 0);
+        // NASM abridges nothing, and the source would give an address without the origin.
+        if object.is_abridged && self.layout.is_x86() && self.layout.omits_origin() {
+            return Some("this line's bytes have a bracket too many or too few");
+        }
         let is_sure = !is_mapped && self.judge().is_sure(index, entry, table, shown);
         (!is_sure).then_some("the bytes that this line leaves out cannot be told from its source")
+    }
+
+    /// Whether an entry is data of four bytes or more to an item, whose value its source does not
+    /// confirm. TASM prints such an item high byte first, and MASM 5 does so only for some.
+    fn has_unconfirmed_number(&self, entry: &Entry<'_>, table: Option<&Table>) -> bool {
+        const WIDE: [&str; 9] = ["dd", "df", "dp", "dq", "dt", "qword", "tbyte", "real4", "real8"];
+        let bytes = Cell::zero_filled(&entry.object.cells);
+        self.layout.is_x86()
+            && !self.layout.omits_origin()
+            && !self.is_jwasms()
+            && WIDE.iter().any(|name| name.eq_ignore_ascii_case(&entry.statement.word))
+            && table.is_none_or(Table::has_unknown_values)
+            && bytes.windows(2).any(|pair| pair[0] != pair[1])
     }
 
     /// Whether `times` repeats an instruction whose bytes depend on its address, and the listing
@@ -334,6 +366,7 @@ impl Auditor<'_> {
         obstacle = obstacle.or(unread);
         let unplaced =
             self.unplaced_segment().map(|line| (line, "this line's segment has yet to be linked"));
+        let unknown = self.unknown_operations();
         let mut is_in_structure = false;
         for (index, (entry, table)) in self.entries.iter().zip(tables).enumerate() {
             segment += usize::from(entry.statement.directive() == Some(Effect::Segment));
@@ -367,7 +400,8 @@ impl Auditor<'_> {
                 obstacle = self.doubtful_bytes(index, table.as_ref()).map(|why| (entry.line, why));
             }
             if table.is_none() && obstacle.is_none() && !disputed.contains(&entry.line) {
-                obstacle = self.hidden_bytes(index).map(|why| (entry.line, why));
+                let why = self.hidden_bytes(index).or_else(|| self.lone_stranger(index, &unknown));
+                obstacle = why.map(|why| (entry.line, why));
             }
             let cells = match entry.bytes(self.layout) {
                 _ if entry.object.is_abridged && table.is_some() => Vec::new(),
