@@ -20,7 +20,7 @@ const FURTHEST_LIST: u32 = 512;
 /// boards on which White has made one move.
 pub fn layouts(ram: &Ram) -> Vec<Layout> {
     let mut arrays = arrays(ram);
-    arrays.retain(|array| has_black_pawns(ram, array));
+    arrays.retain(|array| has_black_men(ram, array));
     let after = |first_move: Option<Move>| {
         let read = |array: &Array| Some((array.numbering, read_board(ram, array, first_move)?));
         let boards = Vec::from_iter(arrays.iter().filter_map(read));
@@ -204,11 +204,18 @@ fn arrays(ram: &Ram) -> Vec<Array> {
     found
 }
 
-/// Whether the seventh rank is all one piece, as it is before and after White's first move.
-fn has_black_pawns(ram: &Ram, array: &Array) -> bool {
+/// Whether the last two ranks may hold Black's men or their colour, as they do before and after
+/// White's first move. This spares reading each of a program's symmetrical tables 21 times.
+fn has_black_men(ram: &Ram, array: &Array) -> bool {
     let cell = |square| ram.get(array.at + array.numbering.number(square) * array.stride, 1);
-    let mut rank = Position::start().pieces(Color::Black, Role::Pawn);
-    cell(Square::A7) != cell(Square::A6) && rank.all(|square| cell(square) == cell(Square::A7))
+    let pawn = cell(Square::A7);
+    let mut pawns = Position::start().pieces(Color::Black, Role::Pawn);
+    if pawn == cell(Square::A6) || pawns.any(|square| cell(square) != pawn) {
+        return false;
+    }
+    let pieces = [Square::A8, Square::B8, Square::C8, Square::D8, Square::E8].map(cell);
+    let is_new = |index: usize| pieces[index] != pawn && !pieces[..index].contains(&pieces[index]);
+    pieces == [pawn; 5] || (0..pieces.len()).all(is_new)
 }
 
 /// Reads an array as a board. Each cell is read at full width if that fits, and otherwise as its

@@ -28,9 +28,16 @@ impl Bus {
             into.copy_from_slice(bytes);
             return Ok(());
         }
-        for (offset, byte) in (0..).zip(into) {
-            *byte = self.peek(start + offset).ok_or(Trap::UnmappedRead(start + offset))?;
-        }
+        // The bytes span several banks or regions, but most halves of them do not.
+        let [byte] = into else {
+            let (low, high) = into.split_at_mut(into.len() / 2);
+            if !low.is_empty() {
+                self.peek_all(start, low)?;
+                self.peek_all(start + low.len() as u32, high)?;
+            }
+            return Ok(());
+        };
+        *byte = self.peek(start).ok_or(Trap::UnmappedRead(start))?;
         Ok(())
     }
 
