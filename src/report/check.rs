@@ -327,5 +327,9 @@ pub fn json(engine: &dyn Factory, results: &Results) -> Value {
         "advice": results.advice,
         "coverage": results.coverage_by_line(engine).map(|summary| coverage::json(&summary)),
     });
-    json::verdict(facts, &results.findings)
+    let mut report = json::verdict(facts, &results.findings);
+    if results.findings.is_empty() && !doubts(results).is_empty() {
+        report["verdict"] = "in-doubt".into();
+    }
+    report
 }

@@ -44,5 +44,6 @@ fn a_missing_move_does_not_hide_an_overlooked_attack() {
 #[ignore = "needs avr-gcc"]
 fn bugs_that_hide_the_check_test_and_the_list_are_no_pass() {
     let report = check(&["BISHOP_LACKS_A_WAY", "BLIND_TO_KNIGHTS"]).exits(2).json();
+    assert_eq!(report["verdict"], "in-doubt");
     assert_eq!(report["rules"]["bishop"]["black"], "not-checked", "{report}");
 }
