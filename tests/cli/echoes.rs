@@ -2,22 +2,26 @@
 
 use std::process::Command;
 
-use crate::support::{Run, run_in};
+use tempfile::TempDir;
 
-/// Checks `fixtures/c/king_capture.c`, built with these bugs.
-fn check(bugs: &[&str]) -> Run {
+use crate::support::run_in;
+
+/// A folder whose `p.elf` is `fixtures/c/king_capture.c`, built with these bugs.
+fn build(bugs: &[&str]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut gcc = Command::new("avr-gcc");
     gcc.args(["-mmcu=atmega328p", "-Os", "-std=gnu99", "-o", "p.elf"]);
     gcc.args(bugs.iter().map(|bug| format!("-D{bug}")));
     gcc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/c/king_capture.c"));
     assert!(gcc.current_dir(&folder).status().unwrap().success());
-    run_in(folder.path(), "check p.elf --explain pattern --format json")
+    folder
 }
 
 /// The summaries of the findings with these bugs.
 fn findings(bugs: &[&str]) -> Vec<String> {
-    let report = check(bugs).exits(1).json();
+    let folder = build(bugs);
+    let report =
+        run_in(folder.path(), "check p.elf --explain pattern --format json").exits(1).json();
     let findings = report["findings"].as_array().unwrap();
     findings.iter().map(|finding| finding["summary"].as_str().unwrap().to_owned()).collect()
 }
@@ -42,8 +46,28 @@ fn a_missing_move_does_not_hide_an_overlooked_attack() {
 
 #[test]
 #[ignore = "needs avr-gcc"]
-fn bugs_that_hide_the_check_test_and_the_list_are_no_pass() {
-    let report = check(&["BISHOP_LACKS_A_WAY", "BLIND_TO_KNIGHTS"]).exits(2).json();
+fn a_missing_move_is_no_pass_though_no_list_is_read_and_no_reply_is_forced() {
+    let folder = build(&["BISHOP_LACKS_A_WAY"]);
+    let manifest = r#"
+        format = 1
+        machine = "uno"
+        squares = "0x88"
+        load.image = "p.elf"
+        [[board]]
+        at = "board"
+        white = [9, 10, 11, 12, 13, 14]
+        black = [17, 18, 19, 20, 21, 22]
+        empty = 0
+        [play]
+        move = "{from}{to}"
+        tests-moves = false
+        ends-games = false
+        typed = { legality = "pseudo-legal", castling = false, en-passant = false, under-promotion = false }
+        replies = { legality = "pseudo-legal", castling = false, en-passant = false }
+    "#;
+    std::fs::write(folder.path().join("p.toml"), manifest).unwrap();
+    let report = run_in(folder.path(), "check p.toml --count 100 --format json").exits(2).json();
     assert_eq!(report["verdict"], "in-doubt");
     assert_eq!(report["rules"]["bishop"]["black"], "not-checked", "{report}");
+    assert_eq!(report["rules"]["rook"]["black"], "checked", "{report}");
 }

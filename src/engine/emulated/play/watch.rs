@@ -60,7 +60,9 @@ impl Running<'_> {
     pub fn weighs(&mut self, scene: &Position, mv: Move, enough: Weighed) -> Option<Weighed> {
         let after = scene.after(mv);
         let made = after.setup().board;
-        let replies = reference::legal_moves(&after).into_iter();
+        // Once a promoted piece is captured, the board does not show which it was.
+        let shows_move = |reply: &Move| mv.promotion.is_none() || reply.to != mv.to;
+        let replies = reference::legal_moves(&after).into_iter().filter(shows_move);
         let answered = Vec::from_iter(replies.map(|reply| after.after(reply).setup().board));
         let mut furthest = Weighed::Never;
         let has_ended = self.watch_search(scene, Sampling::USUAL, |_, pieces| {
