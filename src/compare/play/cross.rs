@@ -89,7 +89,6 @@ pub fn cross_examine(engine: &Emulated, method: Method, failure: &Failure) -> Op
         return Opinion::Silent;
     };
     let engine = engine.by(method);
-    let Ok(mut harness) = Harness::start(&engine, Limit::default()) else { return Opinion::Silent };
     if wrong == Wrong::Duplicate || !scene.is_valid() {
         return Opinion::Silent;
     }
@@ -97,6 +96,7 @@ pub fn cross_examine(engine: &Emulated, method: Method, failure: &Failure) -> Op
     if method == Method::Typed && engine.habits().is_some_and(|habits| !habits.tests_moves) {
         return opinion_of_search(&engine, &scene, wrong, mv);
     }
+    let Ok(mut harness) = Harness::start(&engine, Limit::default()) else { return Opinion::Silent };
     match opinion(&mut harness, &scene, wrong, mv) {
         Opinion::Silent => {
             let mirrored = (scene.with_colors_swapped(), mv.flip_rank());

@@ -58,12 +58,15 @@ impl Sequel {
             let position = position.with_side(user);
             super::is_telling(&position, mv, habits).then_some(Self::Users(position, mv))
         });
+        if !habits.answers {
+            return users.collect();
+        }
         let program = !habits.user;
         let castlings = tempting_with_queen().filter(|_| habits.replies.rules.castling);
         let forced = (0..FORCED).map(|index| forced(seed, index, program));
         let programs = castlings.chain(KING_MUST_TAKE.parse()).chain(forced);
         let programs = programs.map(|it| Self::Programs(it.with_side(program)));
-        users.chain(programs.filter(|_| habits.answers)).collect()
+        users.chain(programs).collect()
     }
 
     /// Plays both turns, and returns the first failure in the second.

@@ -185,6 +185,11 @@ impl<'a> Draft<'a> {
         self.notes.push(Note { topic, words: words.into() });
     }
 
+    /// Whether the program is played, and makes moves of its own.
+    pub fn answers(&self) -> bool {
+        self.play.as_ref().is_some_and(|play| play.habits.answers)
+    }
+
     /// The draft's `[play]` table. Panics if it has none.
     pub fn played(&mut self) -> &mut PlayDraft {
         self.play.as_mut().expect("the program is played")

@@ -34,7 +34,6 @@ const ADVANCES: [(&str, &str); 3] = [
 ];
 
 /// A program's memory at a prompt.
-#[derive(Clone)]
 pub struct Sample {
     pub position: Position,
     /// The moves from the start position to this sample, if it comes from a game.
@@ -151,7 +150,6 @@ impl Games {
 /// The position after the legal reply that best fits memory, for a board that cannot be decoded.
 fn likeliest(draft: &Draft<'_>, scene: &Position, ram: &Ram) -> Option<Position> {
     let answers = reference::legal_moves(scene).into_iter().map(|reply| scene.after(reply));
-    let answers_itself = draft.play.as_ref().is_some_and(|play| play.habits.answers);
-    let unanswered = (!answers_itself).then_some(*scene);
+    let unanswered = (!draft.answers()).then_some(*scene);
     answers.chain(unanswered).min_by_key(|position| marks::misfit(&draft.layout, position, ram))
 }

@@ -39,19 +39,18 @@ const KINGS_MOVES: [(&str, &str); 13] = [
 ];
 
 /// Finds the variables that track each king's square in `samples`, and stores them in the draft.
-pub fn learn(draft: &mut Draft<'_>, samples: &[Sample]) {
-    let caches = Color::ALL.into_iter().flat_map(|color| find(&draft.layout, color, samples));
+pub fn learn<'s>(draft: &mut Draft<'_>, samples: impl IntoIterator<Item = &'s Sample> + Clone) {
+    let caches =
+        Color::ALL.into_iter().flat_map(|color| find(&draft.layout, color, samples.clone()));
     draft.played().kings = Vec::from_iter(caches);
 }
 
 /// Finds the kings' variables again, with extra samples in which each king is forced to move. The
 /// program's king may never move in ordinary games.
-pub fn learn_from_captures(
-    draft: &mut Draft<'_>,
-    mut samples: Vec<Sample>,
-) -> Result<(), EngineError> {
+pub fn learn_from_captures(draft: &mut Draft<'_>, games: &[Sample]) -> Result<(), EngineError> {
     let (engine, user) = (draft.compile()?, draft.layout.user());
     let mut running = engine.boot()?;
+    let mut samples = Vec::new();
     for (fen, mv) in KINGS_MOVES {
         let (position, mv) = samples::with_move(fen, mv, user);
         let answer = running.prompt_in(&position).and_then(|prompt| running.answer(&prompt, mv));
@@ -67,13 +66,13 @@ pub fn learn_from_captures(
         let next = answer.ok().and_then(|answer| answer.next).filter(is_followed);
         samples.extend(next.map(|next| Sample { position: next.position, line: Vec::new(), ram }));
     }
-    learn(draft, &samples);
+    learn(draft, games.iter().chain(&samples));
     let variables = Vec::from_iter(draft.played().kings.iter().map(|it| it.variable));
     if !variables.is_empty() {
         let names = Vec::from_iter(variables.into_iter().map(|it| draft.variable(it))).join(", ");
         draft.note(
             "kings' squares",
-            format!("{names}; they followed the kings at {} prompts", samples.len()),
+            format!("{names}; they followed the kings at {} prompts", games.len() + samples.len()),
         );
     }
     Ok(())
@@ -89,10 +88,14 @@ fn steps(layout: &Layout) -> Vec<(i32, i32)> {
     [(file, rank)].into_iter().chain(pointers).chain(coordinates).chain(others).collect()
 }
 
-fn find(layout: &Layout, color: Color, samples: &[Sample]) -> Vec<KingCache> {
+fn find<'s>(
+    layout: &Layout,
+    color: Color,
+    samples: impl IntoIterator<Item = &'s Sample>,
+) -> Vec<KingCache> {
     let home = Position::start().king(color);
     let (at_home, away): (Vec<_>, Vec<_>) =
-        samples.iter().partition(|it| it.position.king(color) == home);
+        samples.into_iter().partition(|it| it.position.king(color) == home);
     let Some(first) = at_home.first() else { return Vec::new() };
     let (cells, steps, mut found) = (layout.bytes(), steps(layout), Vec::new());
     for at in first.ram.pointers() {

@@ -158,10 +158,10 @@ fn learn_set_up(
         draft.note("user's turn", words);
     }
     games::advance_pawns(draft)?;
-    kings::learn_from_captures(draft, samples.to_vec())?;
+    kings::learn_from_captures(draft, samples)?;
     let engine = draft.compile()?;
     habits::learn(draft, &engine, samples)?;
-    if draft.played().habits.answers {
+    if draft.answers() {
         moments::find_accepted(draft, &engine)?;
     }
     Ok(engine)

@@ -81,7 +81,7 @@ fn turn_candidates(draft: &Draft<'_>) -> Result<Vec<Point>, EngineError> {
         return Ok(Vec::new());
     };
     let before = running.machine().cost().instructions;
-    let next = match engine.habits().is_some_and(|habits| habits.answers) {
+    let next = match draft.answers() {
         true => running.answer(&prompt, mv)?.next,
         false => running.type_ply(&prompt, mv)?,
     };

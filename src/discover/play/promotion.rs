@@ -33,9 +33,9 @@ fn promoted(
     let has_answered = |pieces: &Pieces| {
         scene.by_color(scene.side()).any(|at| pieces[at.index()] != scene.piece_at(at))
     };
-    let answers = engine.habits().is_some_and(|habits| habits.answers);
-    let piece =
-        pieces.filter(|it| !answers || has_answered(it)).and_then(|pieces| pieces[mv.to.index()]);
+    let piece = pieces
+        .filter(|it| !draft.answers() || has_answered(it))
+        .and_then(|pieces| pieces[mv.to.index()]);
     Ok(piece.filter(|it| it.color == position.side()).map(|it| it.role))
 }
 
@@ -47,7 +47,7 @@ pub fn learn_promotion(
     let plain = [promoted(draft, known, PROMOTIONS[0])?, promoted(draft, known, PROMOTIONS[2])?];
     let mut best: Option<(Vec<u8>, [Option<u8>; 4])> = None;
     // With no reply to wait for, a pawn on the last rank may only mean that a question is open.
-    let may_be_asking = !draft.played().habits.answers && plain[0] == Some(Role::Pawn);
+    let may_be_asking = !draft.answers() && plain[0] == Some(Role::Pawn);
     let is_whole_move = plain[0].is_some() && !may_be_asking;
     let spelling = &draft.played().spelling;
     let (templates, piece_keys) = match spelling.cursor {

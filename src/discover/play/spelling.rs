@@ -94,7 +94,7 @@ pub fn learn(draft: &mut Draft<'_>, first: &TypedMove) -> Result<bool, EngineErr
     let whole = spellings.iter().cloned().map(|spelling| (None, spelling));
     let cut = spellings.iter().take(1).flat_map(shortened).map(|it| (Some(first.clone()), it));
     let prompted = spellings.iter().take(1).filter_map(with_empty_line).map(|it| (None, it));
-    let answers = draft.played().habits.answers;
+    let answers = draft.answers();
     for (first, spelling) in whole.chain(cut.chain(prompted).filter(|_| answers)) {
         let settles = [Some(Vec::new()), answers.then(|| refused_keys(&spelling))];
         let play = draft.played();
@@ -153,7 +153,6 @@ fn is_understood(draft: &Draft<'_>) -> Result<bool, EngineError> {
     let engine = draft.compile()?;
     let mut running = engine.boot()?;
     let Ok(prompt) = running.first_prompt() else { return Ok(false) };
-    let answers = engine.habits().is_some_and(|habits| habits.answers);
     let pairs = [[(S::G1, S::F3), (S::B1, S::C3)], [(S::G2, S::G3), (S::D2, S::D3)]];
     Ok(pairs.into_iter().any(|pair| {
         let moves = pair.map(|(from, to)| match draft.layout.user() {
@@ -161,7 +160,7 @@ fn is_understood(draft: &Draft<'_>) -> Result<bool, EngineError> {
             Color::Black => Move::new(from, to).flip_rank(),
         });
         // Look at the raw bytes, as the board may have flags that cannot be decoded yet.
-        let second_player = (!answers).then_some(moves[0].flip_rank());
+        let second_player = (!draft.answers()).then_some(moves[0].flip_rank());
         let mut typed = [moves[0]].into_iter().chain(second_player).chain([moves[1]]);
         let is_played = running.resume(&prompt).is_ok()
             && typed.all(|mv| running.take_turn(&prompt.position, mv).is_ok());
